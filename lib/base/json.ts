@@ -1,0 +1,89 @@
+import { JSON_DEPTH } from "../../limits.ts";
+
+/** A JSON object whose fields are not checked yet. */
+export type Json = Record<string, unknown>;
+
+/** Input that cannot be used. The message follows the input's name. */
+export class BadInput extends Error {}
+
+/** JSON nested past the limit. */
+export class TooDeep extends BadInput {}
+
+export function isJson(value: unknown): value is Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value if it is an object, else an empty one. */
+export function asJson(value: unknown): Json {
+  return isJson(value) ? value : {};
+}
+
+/** The objects in the value, if it is a list. */
+export function asList(value: unknown): Json[] {
+  return Array.isArray(value) ? value.filter(isJson) : [];
+}
+
+/** The value if it is a string, else an empty one. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+/** Parses one value. Throws a `BadInput` that never quotes the text. */
+export function parseJson(text: string): unknown {
+  const open = depthAtEnd(text);
+  try {
+    return JSON.parse(text);
+  } catch {
+    const start = text.trimStart();
+    if (!start) throw new BadInput("is empty");
+    throw new BadInput(
+      open > 0 && /^[[{]/.test(start)
+        ? "is cut off: its JSON does not end"
+        : "is not JSON",
+    );
+  }
+}
+
+/** The value, or undefined for text that `parseJson` refuses. */
+export function tryJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The text of each record of JSON Lines, also when they are pretty-printed.
+ * A cut-off line spoils no other record.
+ */
+export function splitRecords(text: string): string[] {
+  return text.split(/(?<=\})[^\S\n]*\n\s*(?=\{)|\n(?=\{")/);
+}
+
+/** Brackets still open at the end. Throws before a deep value is ever built. */
+function depthAtEnd(text: string): number {
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') at = closingQuote(text, at);
+    else if (char === "}" || char === "]") depth--;
+    else if ((char === "{" || char === "[") && ++depth > JSON_DEPTH) {
+      throw new TooDeep(`is nested more than ${JSON_DEPTH} deep`);
+    }
+  }
+  return depth;
+}
+
+function closingQuote(text: string, at: number): number {
+  while ((at = text.indexOf('"', at + 1)) >= 0) {
+    let slashes = 0;
+    while (text[at - slashes - 1] === "\\") slashes++;
+    if (slashes % 2 === 0) return at;
+  }
+  return text.length;
+}
