@@ -1,0 +1,89 @@
+/** What the API's kinds of block and tool mean for sizing. */
+import { asJson, asText, isJson, type Json } from "../base/json.ts";
+
+/** Fields that hold further blocks. A call's `input` is data, so not one. */
+const NESTS = ["content", "source", "tool_references", "tool_changes"];
+
+/** Typed tools that the count endpoint takes. Any other runs on the server. */
+const COUNTED_TOOLS =
+  /^(custom$|(bash|text_editor|computer|browser|memory|advisor)_)/;
+
+export function isText(block: Json): block is Json & { text: string } {
+  return block.type === "text" && typeof block.text === "string";
+}
+
+export function isThinking(block: Json): boolean {
+  return block.type === "thinking" || block.type === "redacted_thinking";
+}
+
+export function isCall(block: Json): boolean {
+  return asText(block.type).endsWith("tool_use");
+}
+
+export function isResult(block: Json): boolean {
+  return asText(block.type).endsWith("tool_result");
+}
+
+/** Whether the block adds or removes a tool in the middle of a conversation. */
+export function isToolChange(block: Json): boolean {
+  return block.type === "tool_addition" || block.type === "tool_removal";
+}
+
+export function isServerTool(tool: Json): boolean {
+  return typeof tool.type === "string" && !COUNTED_TOOLS.test(tool.type);
+}
+
+/** Whether the block's content is a URL or an uploaded file. */
+export function isRemote(block: Json): boolean {
+  const { type } = asJson(block.source);
+  return type === "url" || type === "file" || block.type === "container_upload";
+}
+
+/** The tool that a `tool_addition` defines on the spot, if it does. */
+export function inlineTool(block: Json): Json | undefined {
+  const { definition } = asJson(block.tool);
+  return isToolChange(block) && isJson(definition) ? definition : undefined;
+}
+
+/** The name of the tool that this very block refers to, or empty. */
+export function referenceOf(block: Json): string {
+  const target = isToolChange(block) ? asJson(block.tool) : block;
+  return target.type === "tool_reference"
+    ? asText(target.tool_name ?? target.name)
+    : "";
+}
+
+/** The names of the tools that the block, or one inside it, refers to. */
+export function referencesIn(block: Json): string[] {
+  return within(block).map(([inner]) => referenceOf(inner)).filter(Boolean);
+}
+
+/** The block and all blocks inside it, each with its path from the block. */
+export function within(value: unknown, path = ""): [Json, string][] {
+  if (Array.isArray(value)) {
+    return value.flatMap((inner, index) => within(inner, `${path}/${index}`));
+  }
+  if (!isJson(value)) return [];
+  const nests = NESTS.filter((key) => typeof value[key] === "object");
+  return [
+    [value, path],
+    ...nests.flatMap((key) => within(value[key], `${path}/${key}`)),
+  ];
+}
+
+/** The block without the blocks inside it that `drop` picks; null if picked. */
+export function pruned(
+  block: Json,
+  drop: (block: Json) => boolean,
+): Json | null {
+  if (drop(block)) return null;
+  if (!within(block).some(([inner]) => drop(inner))) return block;
+  const copy = { ...block };
+  for (const key of NESTS) {
+    const value = block[key];
+    if (Array.isArray(value)) {
+      copy[key] = value.flatMap((inner) => pruned(asJson(inner), drop) ?? []);
+    } else if (isJson(value)) copy[key] = pruned(value, drop);
+  }
+  return copy;
+}

@@ -1,0 +1,34 @@
+import { asJson, asText, type Json } from "../base/json.ts";
+import { isCall, isResult, isText, isThinking, within } from "./blocks.ts";
+import type { Part } from "./parts.ts";
+
+/** What a part says, as far as it is text. */
+export function textOf(part: Part): string {
+  return part.cuts.map(({ item: { block }, range }) =>
+    range ? asText(block.text).slice(...range) : `${blockText(block)}\n`
+  ).join("");
+}
+
+/** How many images and PDFs a part holds. */
+export function mediaIn(part: Part): number {
+  return part.cuts.flatMap(({ item }) => within(item.block))
+    .filter(([block]) => isMedia(block)).length;
+}
+
+function isMedia({ type, source }: Json): boolean {
+  return (type === "image" || type === "document") &&
+    !["text", "content"].includes(asText(asJson(source).type));
+}
+
+function blockText(block: Json): string {
+  if (isText(block)) return block.text;
+  if (isThinking(block)) return asText(block.thinking);
+  if (isCall(block)) return JSON.stringify(block.input ?? {});
+  if (isMedia(block)) return `[${block.type}]`;
+  const { cache_control: _, description, ...rest } = block;
+  if (isResult(block) && Array.isArray(block.content)) {
+    return block.content.map((inner) => blockText(asJson(inner))).join("\n");
+  }
+  if (typeof block.content === "string") return block.content;
+  return `${asText(description)}\n\n${JSON.stringify(rest)}`.trimStart();
+}

@@ -1,0 +1,38 @@
+import { FAILURES_IN_A_ROW } from "../../limits.ts";
+import type { Json } from "../base/json.ts";
+
+/** Why a count has no figure. */
+export interface Miss {
+  error: string;
+  /**
+   * `refused`: the upstream would not count this body. `credential`: a 401.
+   * `busy`: it asked for patience until the tries ran out. `silent`: no answer
+   * came. `unusable`: it has no working count endpoint. `stopped`: by the user.
+   */
+  why: "refused" | "credential" | "busy" | "silent" | "unusable" | "stopped";
+}
+
+export type Counted = number | Miss;
+
+/** Counts the tokens of one request body. Never rejects. */
+export type Count = (body: Json) => Promise<Counted>;
+
+export function isMiss(counted: Counted): counted is Miss {
+  return typeof counted !== "number";
+}
+
+/** Tells when counting has failed so often in a row that more is pointless. */
+export function breaker(): {
+  note(counted: Counted): void;
+  open(): Miss | null;
+} {
+  let streak = 0;
+  let open: Miss | null = null;
+  return {
+    note(counted) {
+      if (!isMiss(counted) || counted.why === "refused") streak = 0;
+      else if (++streak >= FAILURES_IN_A_ROW) open ??= counted;
+    },
+    open: () => open,
+  };
+}

@@ -1,0 +1,39 @@
+import { asJson, asList, asText } from "../base/json.ts";
+import { isThinking, isToolChange } from "./blocks.ts";
+import { editBlocks, type Prompt } from "./prompt.ts";
+
+export const NO_THINKING = "no thinking";
+
+/** Tried in order when the full count fails, each on top of the last. */
+export const FIXES: [name: string, apply: (prompt: Prompt) => Prompt][] = [
+  [NO_THINKING, withoutThinking],
+  ["system messages as user text", systemAsUser],
+];
+
+/** Signed thinking is bound to all that precedes it, so no edit can keep it. */
+export function withoutThinkingBlocks(prompt: Prompt): Prompt {
+  return editBlocks(prompt, (block) => isThinking(block) ? null : block);
+}
+
+function withoutThinking(prompt: Prompt): Prompt {
+  const { thinking: _, ...settings } = prompt.settings;
+  const management = asJson(settings.context_management);
+  const edits = asList(management.edits);
+  const kept = edits.filter(({ type }) =>
+    !asText(type).startsWith("clear_thinking")
+  );
+  if (kept.length) settings.context_management = { ...management, edits: kept };
+  else if (edits.length) delete settings.context_management;
+  return withoutThinkingBlocks({ ...prompt, settings });
+}
+
+function systemAsUser(prompt: Prompt): Prompt {
+  const turns = prompt.turns.map((turn) =>
+    turn.role !== "system" ? turn : {
+      role: "user",
+      fields: {},
+      items: turn.items.filter((item) => !isToolChange(item.block)),
+    }
+  );
+  return { ...prompt, turns };
+}

@@ -1,0 +1,57 @@
+import { type Count, type Counted, isMiss } from "./counting.ts";
+import { FIXES } from "./fixes.ts";
+import type { Prompt } from "./prompt.ts";
+import { stubTurn, toWire } from "./wire.ts";
+
+export interface FullCount {
+  full: Counted;
+  /** The prompt that was counted, and the fixes that made it. */
+  prompt: Prompt;
+  fixes: string[];
+}
+
+/** Counts the whole prompt, trying the fixes if the upstream refuses it. */
+export async function countFull(
+  prompt: Prompt,
+  count: Count,
+): Promise<FullCount> {
+  const fixes: string[] = [];
+  let full = await count(toWire(prompt));
+  for (const [name, apply] of FIXES) {
+    if (!isMiss(full) || !["refused", "busy"].includes(full.why)) break;
+    const fixed = apply(prompt);
+    if (JSON.stringify(toWire(fixed)) === JSON.stringify(toWire(prompt))) {
+      continue;
+    }
+    prompt = fixed;
+    fixes.push(name);
+    full = await count(toWire(prompt));
+  }
+  return { full, prompt, fixes: isMiss(full) ? [] : fixes };
+}
+
+/** Whether the upstream gives `full` for two other requests of unlike sizes too. */
+export async function isConstant(
+  { full, prompt }: FullCount,
+  count: Count,
+): Promise<boolean> {
+  const { model } = prompt.settings;
+  for (
+    const turns of [["user"], [
+      "user",
+      "assistant",
+      "user",
+      "assistant",
+      "user",
+    ]]
+  ) {
+    const probe = {
+      settings: { model },
+      tools: [],
+      system: [],
+      turns: turns.map(stubTurn),
+    };
+    if (await count(toWire(probe)) !== full) return false;
+  }
+  return true;
+}

@@ -1,0 +1,119 @@
+import { NEIGHBOUR_CHARS } from "../../limits.ts";
+import { sliceWhole } from "../base/text.ts";
+import { isCall, isResult, isText, referencesIn } from "./blocks.ts";
+import { allItems, type Item, type Prompt, type Turn } from "./prompt.ts";
+import { type Cut, hollow, type Pair, pairFor, toolOf } from "./removal.ts";
+import { STUB_TEXT, STUB_TOOL, stubTurn } from "./wire.ts";
+
+/**
+ * Gives the pair for some cuts inside the smallest valid request that holds
+ * them, in time that does not depend on the size of the prompt.
+ */
+export function isolator(prompt: Prompt): (cuts: Cut[]) => Pair {
+  const items = allItems(prompt);
+  const byPath = new Map(items.map((item) => [item.path, item]));
+  const place = new Map(items.map((item, index) => [item.path, index]));
+  const turnOf = new Map(
+    prompt.turns.flatMap((turn) => turn.items.map(({ path }) => [path, turn])),
+  );
+  const pairs = Map.groupBy(items, pairId);
+  const tools = new Map(items.map((item) => [toolOf(item)?.name, item]));
+  const referrers = Map.groupBy(
+    items.flatMap((item) =>
+      referencesIn(item.block).map((name) => ({ name, item }))
+    ),
+    (reference): unknown => reference.name,
+  );
+
+  /** What has to be in any request that holds the item. */
+  function needs(item: Item): Item[] {
+    const id = pairId(item);
+    return [
+      ...(id ? pairs.get(id) ?? [] : []),
+      ...referencesIn(item.block).flatMap((name) => tools.get(name) ?? []),
+    ];
+  }
+
+  return (cuts) => {
+    const kept = new Map<string, Item>();
+    const moved: Cut[] = [];
+    const keepHollow = ({ path, block }: Item) => {
+      if (!kept.has(path)) {
+        kept.set(path, { path, block: hollow(block) ?? block });
+      }
+    };
+    for (const [path, own] of Map.groupBy(cuts, (cut) => cut.item.path)) {
+      const item = byPath.get(path);
+      if (!item) continue;
+      const near = narrowed(item, own);
+      kept.set(path, near[0].item);
+      near.forEach((cut) => moved.push(cut));
+      // A deferred tool costs something only where a reference loads it.
+      referrers.get(toolOf(item)?.name)?.forEach((by) => keepHollow(by.item));
+    }
+    // A map's loop also visits what is added to it on the way.
+    for (const item of kept.values()) needs(item).forEach(keepHollow);
+
+    const sorted = [...kept.values()]
+      .sort((a, b) => place.get(a.path)! - place.get(b.path)!);
+    const area = (name: string, whole: Item[], stub: Item) => {
+      const some = sorted.filter((item) => item.path.startsWith(name));
+      return some.length < whole.length ? [...some, stub] : some;
+    };
+    const turns = Map.groupBy(
+      sorted.filter((item) => turnOf.has(item.path)),
+      (item) => turnOf.get(item.path)!,
+    );
+    return pairFor({
+      settings: prompt.settings,
+      tools: area("/tools", prompt.tools, STUB_TOOL),
+      system: area("/system", prompt.system, STUB_TEXT),
+      turns: inValidOrder(turns),
+    }, moved);
+  };
+}
+
+function pairId({ block }: Item): unknown {
+  return isCall(block) ? block.id : isResult(block) && block.tool_use_id;
+}
+
+/** The cuts, moved into a copy of their text that has little else in it. */
+function narrowed(item: Item, cuts: Cut[]): Cut[] {
+  const { path, block } = item;
+  const [start] = cuts[0].range ?? [];
+  const [, end] = cuts[cuts.length - 1].range ?? [];
+  if (!isText(block) || start === undefined || end === undefined) {
+    return [{ item }];
+  }
+  const before = sliceWhole(block.text, start - NEIGHBOUR_CHARS, start);
+  const rest = sliceWhole(block.text, start, end + NEIGHBOUR_CHARS);
+  const copy = { path, block: { ...block, text: before + rest } };
+  const shift = start - before.length;
+  return cuts.map(({ range }) => ({
+    item: copy,
+    range: range && [range[0] - shift, range[1] - shift],
+  }));
+}
+
+/** The kept items of each message, with stubs where the order of roles needs them. */
+function inValidOrder(kept: Map<Turn, Item[]>): Turn[] {
+  const turns: Turn[] = [];
+  const lastRole = () => turns.at(-1)?.role;
+  for (const [turn, some] of kept) {
+    if (lastRole() === "system" && turn.role !== "assistant") {
+      turns.push(stubTurn("assistant"));
+    }
+    const follows = turn.role === "assistant" ? ["user", "system"] : ["user"];
+    if (turn.role !== "user" && !follows.includes(lastRole() ?? "")) {
+      turns.push(stubTurn("user"));
+    }
+    // A stub stands in for the other blocks. Calls come last, results first.
+    const stub = some.length < turn.items.length ? [STUB_TEXT] : [];
+    const items = turn.role === "assistant"
+      ? [...stub, ...some]
+      : [...some, ...stub];
+    turns.push({ ...turn, items });
+  }
+  if ((lastRole() ?? "assistant") === "assistant") turns.push(stubTurn("user"));
+  return turns;
+}

@@ -1,0 +1,47 @@
+import { NAME_CHARS } from "../../limits.ts";
+import { asJson, asText, type Json } from "../base/json.ts";
+import { plain, shorten, sliceWhole } from "../base/text.ts";
+import { isCall, isResult } from "./blocks.ts";
+import { CALL_SUBJECTS } from "./layout.ts";
+
+/** The start of a text, as a name. */
+export function brief(text: string): string {
+  return plain(shorten(text.trim(), NAME_CHARS));
+}
+
+/** Names a block that is not text. `calls` has each tool call by its id. */
+export function blockName(block: Json, calls: Map<unknown, Json>): string {
+  if (isCall(block)) return `${callName(block)} (call)`;
+  if (isResult(block)) {
+    return `${callName(calls.get(block.tool_use_id) ?? {})} (result)`;
+  }
+  return brief(`${asText(block.type) || "block"} ${asText(block.title)}`);
+}
+
+/** Numbers repeats, so that group and name together are unique. */
+export function numberRepeats<T extends { group: string; name: string }>(
+  parts: T[],
+): T[] {
+  const uses = new Map<string, number>();
+  return parts.map((part) => {
+    let { name } = part;
+    const key = `${part.group}\n${name}`;
+    let number = uses.get(key) ?? 1;
+    while (uses.has(`${part.group}\n${name}`)) {
+      name = `${part.name} #${++number}`;
+    }
+    uses.set(`${part.group}\n${name}`, 1).set(key, number);
+    return name === part.name ? part : { ...part, name };
+  });
+}
+
+function callName(call: Json): string {
+  const input = asJson(call.input);
+  const key = CALL_SUBJECTS.find((key) => asText(input[key])) ?? "";
+  const subject = asText(input[key]);
+  // A path says most at its end.
+  const shown = key.endsWith("path") && subject.length > NAME_CHARS
+    ? `…${sliceWhole(subject, subject.length - NAME_CHARS + 1, subject.length)}`
+    : subject;
+  return `${plain(asText(call.name)) || "tool"} ${brief(shown)}`.trimEnd();
+}

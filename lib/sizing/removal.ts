@@ -1,0 +1,120 @@
+import { asJson, asList, type Json } from "../base/json.ts";
+import {
+  inlineTool,
+  isCall,
+  isRemote,
+  isResult,
+  isServerTool,
+  isText,
+  pruned,
+  referenceOf,
+  referencesIn,
+} from "./blocks.ts";
+import { allItems, editBlocks, type Item, type Prompt } from "./prompt.ts";
+import { hasLoadedTool, STUB_TEXT, STUB_TOOL } from "./wire.ts";
+
+/** `[start, end)` in UTF-16 units. */
+export type Range = [start: number, end: number];
+
+/** What to take out: an item, or a range of its text. */
+export interface Cut {
+  item: Item;
+  range?: Range;
+}
+
+/** Two prompts that differ by the cuts and nothing else. */
+export type Pair = [withPart: Prompt, withoutPart: Prompt];
+
+/** The tool that an item defines, if it defines one. */
+export function toolOf({ path, block }: Item): Json | undefined {
+  return path.startsWith("/tools/") ? block : inlineTool(block);
+}
+
+/** The prompt without what the count endpoint refuses. */
+export function countable(prompt: Prompt): Prompt {
+  const servers = allItems(prompt)
+    .filter((item) => isServerTool(toolOf(item) ?? {}));
+  return editBlocks(
+    remove(prompt, servers.map((item) => ({ item }))),
+    (block) => pruned(block, isRemote),
+  );
+}
+
+/**
+ * The two sides of a difference. Whatever the removal needs in order to be
+ * valid is on both, so it cancels. The first is `prompt` itself if nothing is.
+ */
+export function pairFor(prompt: Prompt, cuts: Cut[]): Pair {
+  const left = remove(prompt, cuts);
+  const paths = new Set(cuts.map((cut) => cut.item.path));
+  let both = prompt;
+
+  const emptied = (index: number) =>
+    prompt.turns[index].role !== "system" &&
+    prompt.turns[index].items.length > 0 && !left.turns[index].items.length;
+  if (prompt.turns.some((_, index) => emptied(index))) {
+    const turns = prompt.turns.map((turn, index) =>
+      emptied(index) ? { ...turn, items: [...turn.items, STUB_TEXT] } : turn
+    );
+    both = { ...both, turns };
+  }
+  if (cuts.some((cut) => cut.item.block.is_error)) {
+    both = editBlocks(
+      both,
+      (block, path) =>
+        paths.has(path) && block.is_error
+          ? { ...block, is_error: false }
+          : block,
+    );
+  }
+  const lastLoaded = left.tools.length < prompt.tools.length &&
+    !hasLoadedTool(left.tools);
+  if (lastLoaded && (prompt.tools.length > 1 || !hasLoadedTool(prompt.tools))) {
+    both = { ...both, tools: [...both.tools, STUB_TOOL] };
+  }
+  const forced = asJson(prompt.settings.tool_choice).name;
+  if (forced && cuts.some((cut) => toolOf(cut.item)?.name === forced)) {
+    const settings = { ...both.settings, tool_choice: { type: "auto" } };
+    both = { ...both, settings };
+  }
+  return [both, both === prompt ? left : remove(both, cuts)];
+}
+
+/** A call or result with only its wrapper left; null for any other block. */
+export function hollow(block: Json): Json | null {
+  if (isCall(block)) return { ...block, input: {} };
+  if (!isResult(block)) return null;
+  if (block.type === "tool_result" || block.type === "mcp_tool_result") {
+    // A reference stays: what it loads is charged to its tool.
+    const references = asList(block.content).filter(referenceOf);
+    return { ...block, content: references.length ? references : "" };
+  }
+  if (referencesIn(block).length) return block;
+  // A server tool's result cannot be empty. Its smallest form is an error.
+  const content = { type: `${block.type}_error`, error_code: "unavailable" };
+  return { ...block, content };
+}
+
+function remove(prompt: Prompt, cuts: Cut[]): Prompt {
+  const byPath = Map.groupBy(cuts, (cut) => cut.item.path);
+  const gone = new Set(cuts.flatMap((cut) => toolOf(cut.item)?.name ?? []));
+  return editBlocks(prompt, (block, path) => {
+    const own = byPath.get(path);
+    const left = own ? without(block, own) : block;
+    return left && gone.size
+      ? pruned(left, (inner) => gone.has(referenceOf(inner)))
+      : left;
+  });
+}
+
+function without(block: Json, cuts: Cut[]): Json | null {
+  if (!isText(block)) return hollow(block);
+  let text = "";
+  let from = 0;
+  for (const { range: [start, end] = [0, Infinity] } of cuts) {
+    text += block.text.slice(from, start);
+    from = end;
+  }
+  text += block.text.slice(from);
+  return text.trim() ? { ...block, text } : null;
+}

@@ -1,0 +1,150 @@
+import { asJson, BadInput, isCount, type Json } from "../base/json.ts";
+import { largestFirst, sumOrNull } from "../base/numbers.ts";
+import type { Kind } from "./parts.ts";
+import type { Range } from "./removal.ts";
+
+/** The version of every file that we write. */
+export const FORMAT = 1;
+
+export interface SummaryLine {
+  type: "summary";
+  format: number;
+  model: string | null;
+  full: number | null;
+  rest: number | null;
+  fixes: string[];
+  error: string | null;
+  estimate?: number;
+  /** How many parts `full` leaves out. */
+  left_out?: number;
+  warnings?: string[];
+  /** How many lines follow, so that a reader can tell a cut-off file. */
+  lines?: number;
+}
+
+export interface PartLine {
+  type: "part";
+  kind: Kind;
+  name: string;
+  group: string;
+  path: string;
+  range?: Range;
+  tokens: number | null;
+  estimate?: number;
+  note?: string;
+}
+
+export interface GroupLine {
+  type: "group";
+  name: string;
+  tokens: number | null;
+  parts: number;
+  not_counted: number;
+  estimate?: number;
+}
+
+export interface Report {
+  summary: SummaryLine;
+  parts: PartLine[];
+  groups: GroupLine[];
+}
+
+/** Sorts the parts and adds up the groups and the rest. */
+export function buildReport(
+  head: Omit<SummaryLine, "type" | "format" | "rest">,
+  parts: PartLine[],
+): Report {
+  const totals = (some: PartLine[]) => ({
+    tokens: sumOrNull(some.map((part) => part.tokens)),
+    estimate: sumOrNull(some.map((part) => part.estimate)) ?? undefined,
+  });
+  const groups = [...Map.groupBy(parts, (part) => part.group)]
+    .map(([name, some]): GroupLine => ({
+      type: "group",
+      name,
+      ...totals(some),
+      parts: some.length,
+      not_counted: some.filter((part) => part.tokens === null).length,
+    }));
+  const { model, full, ...more } = head;
+  const { tokens, estimate } = totals(parts);
+  return {
+    summary: {
+      type: "summary",
+      format: FORMAT,
+      model,
+      full,
+      rest: full === null ? null : full - (tokens ?? 0),
+      ...more,
+      estimate: full === null ? estimate : undefined,
+      lines: parts.length + groups.length,
+    },
+    parts: ranked(parts),
+    groups: ranked(groups),
+  };
+}
+
+export function reportLines({ summary, parts, groups }: Report): object[] {
+  return [summary, ...parts, ...groups];
+}
+
+/** What the user must be told beside a report. */
+export function reportWarnings({ summary }: Report): string[] {
+  const { error, estimate, warnings = [] } = summary;
+  if (error === null) return warnings;
+  return [
+    estimate === undefined
+      ? `a request is not sized: ${error}`
+      : `estimating offline, because ${error}`,
+  ];
+}
+
+/** Throws a `BadInput` for a record in a format that this release cannot know. */
+export function checkFormat({ format }: Json): void {
+  if (isCount(format) && format > FORMAT) {
+    throw new BadInput(
+      `has the newer format ${format}: upgrade claudetto-capture to read it`,
+    );
+  }
+}
+
+/** The report in a file's records. Throws a `BadInput` if it is not a whole one. */
+export function readReport(records: unknown[]): Report {
+  const [summary = {}, ...rest] = records.map(asJson);
+  checkFormat(summary);
+  if (
+    summary.type !== "summary" || summary.format !== FORMAT ||
+    !isFigure(summary.full)
+  ) throw new BadInput("is not a report: it does not start with a summary");
+  if (isCount(summary.lines) && rest.length < summary.lines) {
+    throw new BadInput(
+      `is cut off: ${rest.length} of the ${summary.lines} records after its summary are there`,
+    );
+  }
+  const bad = rest.findIndex(({ type, name, tokens, estimate }) =>
+    type === "summary" || (type === "part" || type === "group") &&
+      (typeof name !== "string" || !isFigure(tokens) ||
+        !isFigure(estimate ?? null))
+  );
+  if (bad >= 0) {
+    throw new BadInput(
+      `is not a report: record ${bad + 2} is no part or group`,
+    );
+  }
+  const only = (type: string): unknown[] =>
+    rest.filter((line) => line.type === type);
+  return {
+    summary: summary as unknown as SummaryLine,
+    parts: only("part") as PartLine[],
+    groups: only("group") as GroupLine[],
+  };
+}
+
+function isFigure(value: unknown): boolean {
+  return value === null || Number.isSafeInteger(value);
+}
+
+function ranked<T extends PartLine | GroupLine>(lines: T[]): T[] {
+  const byEstimate = largestFirst(lines, (line) => line.estimate);
+  return largestFirst(byEstimate, (line) => line.tokens);
+}

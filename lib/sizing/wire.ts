@@ -1,0 +1,79 @@
+import { asJson, asList, type Json } from "../base/json.ts";
+import { isText } from "./blocks.ts";
+import { type Item, type Prompt, type Turn, wasString } from "./prompt.ts";
+
+/** The settings that `count_tokens` takes; it refuses a request with any other. */
+const COUNTED_SETTINGS = [
+  "model",
+  "tool_choice",
+  "thinking",
+  "output_config",
+  "cache_control",
+  "speed",
+  "context_management",
+  "output_format",
+  "compaction",
+  "billing_policy",
+  "resumption",
+];
+
+/** The smallest valid text, for where the API allows nothing empty. */
+export const STUB_TEXT: Item = { path: "", block: { type: "text", text: "." } };
+
+/** Carries the tool preamble, so that no real tool is charged for it. */
+export const STUB_TOOL: Item = {
+  path: "",
+  block: { name: "claudetto_stub", input_schema: { type: "object" } },
+};
+
+export function stubTurn(role: string): Turn {
+  return { role, fields: {}, items: [STUB_TEXT] };
+}
+
+export function hasLoadedTool(tools: Item[]): boolean {
+  return tools.some((tool) => !tool.block.defer_loading);
+}
+
+/** The body of a count call, mended wherever a removal left it invalid. */
+export function toWire({ settings, tools, system, turns }: Prompt): Json {
+  const body: Json = Object.fromEntries(
+    Object.entries(settings).filter(([key]) => COUNTED_SETTINGS.includes(key)),
+  );
+  if (tools.length) {
+    body.tools = (hasLoadedTool(tools) ? tools : [...tools, STUB_TOOL])
+      .map((tool) => tool.block);
+    const forced = asJson(settings.tool_choice).name;
+    if (forced && !tools.some((tool) => tool.block.name === forced)) {
+      body.tool_choice = { type: "auto" };
+    }
+  } else delete body.tool_choice;
+  if (system.length) body.system = contentOf(system, false);
+  body.messages = turns
+    .filter((turn) => turn.role !== "system" || turn.items.length)
+    .map(({ role, fields, items }, index, kept) => ({
+      role,
+      content: contentOf(
+        items.length ? items : [STUB_TEXT],
+        role === "assistant" && index === kept.length - 1,
+      ),
+      ...fields,
+    }));
+  return body;
+}
+
+function contentOf(items: Item[], endsReply: boolean): unknown {
+  const blocks = items.map(({ block }) =>
+    block.is_error && isEmpty(block.content)
+      ? { ...block, content: [STUB_TEXT.block] }
+      : block
+  );
+  const last = blocks[blocks.length - 1];
+  if (endsReply && isText(last)) {
+    blocks[blocks.length - 1] = { ...last, text: last.text.trimEnd() };
+  }
+  return items.length === 1 && wasString(items[0]) ? blocks[0].text : blocks;
+}
+
+function isEmpty(content: unknown): boolean {
+  return Array.isArray(content) ? !asList(content).length : !content;
+}
