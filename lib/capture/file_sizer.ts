@@ -1,0 +1,56 @@
+import type { HeaderList } from "../proxy/headers.ts";
+import type { Upstream } from "../proxy/upstream.ts";
+import { API_VERSION, betasFor } from "../sizing/betas.ts";
+import type { Count } from "../sizing/counting.ts";
+import { readPrompt } from "../sizing/prompt.ts";
+import { size } from "../sizing/size.ts";
+import { createCount } from "./count.ts";
+import { estimate } from "./estimate.ts";
+import type { Link } from "./events.ts";
+import { redactBody, secretsOf } from "./redact.ts";
+
+export interface FileSizerOptions {
+  body: unknown;
+  upstream: Upstream;
+  /** With none, nothing is sent. */
+  credentials: HeaderList;
+}
+
+const offline: Count = () =>
+  Promise.resolve({
+    why: "unusable",
+    error: "neither ANTHROPIC_API_KEY nor ANTHROPIC_AUTH_TOKEN is set",
+  });
+
+/** The job that sizes one body, which came with no headers of its own. */
+export async function run(
+  { body, upstream, credentials }: FileSizerOptions,
+  link: Link,
+): Promise<void> {
+  const stop = new AbortController();
+  link.ordered("abort").then(() => stop.abort());
+  link.say({ type: "ready" });
+
+  const secrets = secretsOf(credentials, [], upstream);
+  const prompt = readPrompt(redactBody(body, secrets));
+  const betas = betasFor(prompt);
+  // The API takes a claude.ai login's token only with this beta.
+  if (secrets.some((secret) => secret.startsWith("sk-ant-oat"))) {
+    betas.push("oauth-2025-04-20");
+  }
+  const headers: HeaderList = [...credentials, [
+    "anthropic-version",
+    API_VERSION,
+  ]];
+  if (betas.length) headers.push(["anthropic-beta", betas.join(",")]);
+  const query = betas.length ? "?beta=true" : "";
+
+  const sizing = await size(prompt, {
+    count: credentials.length
+      ? createCount({ upstream, query, headers, secrets, stop: stop.signal })
+      : offline,
+    estimate,
+    onProgress: (done, total) => link.say({ type: "progress", done, total }),
+  });
+  link.say({ type: "sized", sizing });
+}

@@ -1,0 +1,51 @@
+import { FORMAT } from "../sizing/report.ts";
+import type { Bytes } from "../proxy/body.ts";
+import type { ReplyHead } from "./events.ts";
+import { redactBody } from "./redact.ts";
+import { readUsage, type ReplyFacts } from "./usage.ts";
+
+/** What a usage line needs to know of its request. */
+export interface Saved {
+  n: number;
+  model: string;
+  started: number;
+  secrets: string[];
+}
+
+/** Follows the reply to one saved request. */
+export interface Meter {
+  head(head: ReplyHead): void;
+  chunk(bytes: Bytes): void;
+  /** The usage line, or null if no reply began. */
+  end(whole: boolean, ms: number): Promise<object | null>;
+}
+
+export function createMeter({ n, model, started, secrets }: Saved): Meter {
+  const { readable, writable } = new TransformStream<Bytes, Bytes>();
+  const feed = writable.getWriter();
+  // The reader stops early on a reply that it cannot use.
+  const ignore = () => {};
+  let reply: { status: number; facts: Promise<ReplyFacts> } | undefined;
+  return {
+    head(head) {
+      reply = { status: head.status, facts: readUsage(head, readable) };
+    },
+    chunk: (bytes) => void feed.write(bytes).catch(ignore),
+    async end(whole, ms) {
+      if (!reply) return null;
+      feed.close().catch(ignore);
+      const facts = redactBody(await reply.facts, secrets);
+      return {
+        type: "usage",
+        format: FORMAT,
+        request: n,
+        status: reply.status,
+        model: facts.model || model || null,
+        started: new Date(started).toISOString(),
+        total_ms: ms,
+        complete: facts.finished ?? whole,
+        usage: facts.usage,
+      };
+    },
+  };
+}

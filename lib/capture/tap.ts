@@ -1,0 +1,103 @@
+import { HAND_OVER_MS, MIB, REPLY_BYTES, UNSAVED_BYTES } from "../../limits.ts";
+import type { Watcher } from "../proxy/handler.ts";
+import type { Traffic } from "./events.ts";
+
+export interface Tap extends Watcher {
+  /** Ends the replies still open and tells the recorder that no more will come. */
+  close(): void;
+}
+
+/**
+ * Passes what the proxy sees to the recorder at `port`, which answers with
+ * the number of bytes it is done with. Nothing is parsed on this side.
+ */
+export function createTap(
+  port: MessagePort,
+  warn: (text: string) => void,
+): Tap {
+  const open = new Set<(whole: boolean) => void>();
+  let batch: Traffic[] = [];
+  let owned: ArrayBuffer[] = [];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let unsaved = 0;
+  let freed = Promise.withResolvers<void>();
+  let lastId = 0;
+
+  port.onmessage = ({ data }: MessageEvent<number>) => {
+    unsaved -= data;
+    freed.resolve();
+    freed = Promise.withResolvers();
+  };
+
+  function handOver(): void {
+    port.postMessage(batch, owned);
+    [batch, owned, timer] = [[], [], undefined];
+  }
+
+  function send(traffic: Traffic): void {
+    batch.push(traffic);
+    if ("bytes" in traffic) {
+      owned.push(traffic.bytes.buffer);
+      unsaved += traffic.bytes.length;
+    }
+    timer ??= setTimeout(handOver, HAND_OVER_MS);
+  }
+
+  function sendSoon(traffic: Traffic): void {
+    batch.push(traffic);
+    clearTimeout(timer);
+    timer = setTimeout(handOver);
+  }
+
+  return {
+    async room() {
+      while (unsaved > UNSAVED_BYTES) {
+        warn("the disk is behind, so requests wait for it");
+        await freed.promise;
+      }
+    },
+
+    request(query, headers, bytes) {
+      const id = ++lastId;
+      const began = performance.now();
+      let length = 0;
+      send({ type: "request", id, started: Date.now(), query, headers, bytes });
+      const end = (whole: boolean) => {
+        if (!open.delete(end)) return;
+        const ms = Math.round(performance.now() - began);
+        sendSoon({
+          type: "end",
+          id,
+          whole: whole && length <= REPLY_BYTES,
+          ms,
+        });
+      };
+      open.add(end);
+      return {
+        head(status, headers) {
+          const contentType = headers.get("content-type");
+          const encoding = headers.get("content-encoding");
+          send({ type: "head", id, head: { status, contentType, encoding } });
+        },
+        chunk(chunk) {
+          if (length > REPLY_BYTES) return;
+          length += chunk.length;
+          if (length > REPLY_BYTES) {
+            return warn(
+              `a reply is over ${
+                REPLY_BYTES / MIB
+              } MiB; usage past that is not read`,
+            );
+          }
+          send({ type: "chunk", id, bytes: chunk.slice() });
+        },
+        end,
+      };
+    },
+
+    close() {
+      open.forEach((end) => end(false));
+      sendSoon({ type: "close" });
+    },
+  };
+}

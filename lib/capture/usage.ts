@@ -1,0 +1,73 @@
+import { concat } from "@std/bytes/concat";
+import { ServerSentEventParseStream } from "@std/http/server-sent-event-parse-stream";
+import { REPLY_BYTES } from "../../limits.ts";
+import { asJson, asText, isJson, type Json, tryJson } from "../base/json.ts";
+import { type Bytes, decoded, limited } from "../proxy/body.ts";
+import type { ReplyHead } from "./events.ts";
+
+export interface ReplyFacts {
+  model: string;
+  usage: Json | null;
+  /** Whether a stream's events reached their proper end; unset if none was read. */
+  finished?: boolean;
+}
+
+/** Reads a reply's usage, as far as it goes. Never rejects. */
+export async function readUsage(
+  { contentType, encoding }: ReplyHead,
+  body: ReadableStream<Bytes>,
+): Promise<ReplyFacts> {
+  const facts: ReplyFacts = { model: "", usage: null };
+  const take = ({ model, usage }: Json) => {
+    facts.model = asText(model) || facts.model;
+    if (isJson(usage)) facts.usage = overwritten(facts.usage ?? {}, usage);
+  };
+  try {
+    const bytes = limited(decoded(body, encoding), REPLY_BYTES);
+    if (!/^text\/event-stream/i.test(contentType ?? "")) {
+      take(asJson(tryJson(await new Response(bytes).text())));
+      return facts;
+    }
+    let failed = false;
+    const events = ReadableStream.from(wholeLines(bytes))
+      .pipeThrough<{ data?: string }>(new ServerSentEventParseStream());
+    for await (const { data = "" } of events) {
+      const event = asJson(tryJson(data));
+      if (!event.type) continue;
+      if (event.type === "message_start") take(asJson(event.message));
+      if (event.type === "message_delta") take(event);
+      failed ||= event.type === "error";
+      facts.finished = !failed &&
+        (facts.finished || event.type === "message_stop");
+    }
+  } catch {
+    // An encoding that we cannot read, or a reply past the limit.
+    if (!body.locked) await body.cancel();
+  }
+  return facts;
+}
+
+/** Later figures are totals so far, never increments, and null means no news. */
+function overwritten(usage: Json, news: Json): Json {
+  const known = Object.entries(news)
+    .filter(([key, value]) => value !== null || !(key in usage));
+  return { ...usage, ...Object.fromEntries(known) };
+}
+
+/** The parser rescans an unfinished line at each chunk, which is quadratic. */
+async function* wholeLines(
+  bytes: ReadableStream<Bytes>,
+): AsyncGenerator<Bytes> {
+  let held: Bytes[] = [];
+  try {
+    for await (const chunk of bytes) {
+      held.push(chunk);
+      if (!chunk.includes(0x0a) && !chunk.includes(0x0d)) continue;
+      yield concat(held);
+      held = [];
+    }
+    yield concat(held);
+  } catch {
+    // Ending cleanly lets the events before a cut or a bad byte through.
+  }
+}
