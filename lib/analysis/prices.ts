@@ -1,0 +1,121 @@
+import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
+import { BadInput, isJson, type Json } from "../base/json.ts";
+import { sum } from "../base/numbers.ts";
+import {
+  type Bill,
+  billOf,
+  billsOf,
+  PROMPT_RATES,
+  promptTokens,
+  searchesIn,
+} from "./bill.ts";
+
+/** Dollars a million tokens. */
+export type Rates = Record<keyof Bill, number>;
+
+/** The user's own prices, by model. */
+export type Prices = Map<string, Rates>;
+
+const RATES = [...PROMPT_RATES, "output"] as const;
+
+// From Anthropic's price list.
+const FAST_MODE = 2;
+const US_INFERENCE = 1.1;
+const DOLLARS_A_SEARCH = 0.01;
+
+/** Reads a `--prices` file's JSON. Throws a `BadInput`. */
+export function readPrices(value: unknown): Prices {
+  const bad = (why: string) =>
+    new BadInput(
+      `is not a price list: ${why}. Write it like {"claude-x":{"input":5,"output":25}}`,
+    );
+  if (!isJson(value)) throw bad("it is not an object");
+  return new Map(
+    Object.entries(value).map(([model, given]) => {
+      if (!isJson(given) || !("input" in given && "output" in given)) {
+        throw bad(`${model} needs an input and an output price`);
+      }
+      for (const [name, price] of Object.entries(given)) {
+        if (!RATES.some((rate) => rate === name)) {
+          throw bad(`${name} of ${model} is none of ${RATES.join(", ")}`);
+        }
+        if (!Number.isFinite(price) || (price as number) < 0) {
+          throw bad(`${name} of ${model} is not a number of dollars`);
+        }
+      }
+      return [model, withCacheRates(given as unknown as Rates)];
+    }),
+  );
+}
+
+/** What a reply was billed at, or undefined for a model with no known price. */
+export function ratesFor(
+  model: string,
+  usage: Json,
+  started: number,
+  prices: Prices,
+): Rates | undefined {
+  const base = prices.get(model) ?? prices.get(model.replace(/-\d{8}$/, "")) ??
+    listRates(model, promptTokens(billOf(usage)), started);
+  const factor = (usage.speed === "fast" ? FAST_MODE : 1) *
+    (usage.inference_geo === "us" ? US_INFERENCE : 1);
+  return base &&
+    Object.fromEntries(
+      RATES.map((rate) => [rate, base[rate] * factor]),
+    ) as Rates;
+}
+
+export function dollarsFor(tokens: number, rate: number): number {
+  return tokens * rate / 1e6;
+}
+
+export function costOf(usage: Json, rates: Rates): number {
+  return searchesIn(usage) * DOLLARS_A_SEARCH +
+    sum(
+      billsOf(usage).flatMap((bill) =>
+        RATES.map((rate) => dollarsFor(bill[rate], rates[rate]))
+      ),
+    );
+}
+
+/** Drops the noise of adding floats. */
+export function rounded(cost: number | null): number | null {
+  return cost && Number(cost.toFixed(9));
+}
+
+function listRates(
+  model: string,
+  prompt: number,
+  started: number,
+): Rates | undefined {
+  const timestamp = new Date(started || 0);
+  const list = calcPrice({}, model, { providerId: "anthropic", timestamp })
+    ?.model_price;
+  const rate = (price: ModelPrice[string]) =>
+    typeof price === "object"
+      ? price.tiers.findLast(({ start }) => prompt > start)?.price ?? price.base
+      : price;
+  const [input, output] = [rate(list?.input_mtok), rate(list?.output_mtok)];
+  if (!list || input === undefined || output === undefined) return undefined;
+  return withCacheRates({
+    input,
+    output,
+    cache_read: rate(list.cache_read_mtok),
+    cache_write_5m: rate(list.cache_write_mtok),
+    cache_write_1h: rate(list.cache_write_1h_mtok),
+  });
+}
+
+/** Fills in the usual multiples of the input price. */
+function withCacheRates(
+  given: Partial<Rates> & Pick<Rates, "input" | "output">,
+): Rates {
+  const { input, output } = given;
+  return {
+    input,
+    output,
+    cache_read: given.cache_read ?? input * 0.1,
+    cache_write_5m: given.cache_write_5m ?? input * 1.25,
+    cache_write_1h: given.cache_write_1h ?? input * 2,
+  };
+}
