@@ -99,10 +99,12 @@ export function reportWarnings({ summary }: Report): string[] {
   ];
 }
 
-/** Throws a `BadInput` for a record in a format that this release cannot know. */
+/** A file from a later release, which this one must not guess at. */
+export class NewerFormat extends BadInput {}
+
 export function checkFormat({ format }: Json): void {
   if (isCount(format) && format > FORMAT) {
-    throw new BadInput(
+    throw new NewerFormat(
       `has the newer format ${format}: upgrade claudetto-capture to read it`,
     );
   }

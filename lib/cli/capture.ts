@@ -1,0 +1,29 @@
+import type { CaptureArgs } from "./args.ts";
+import { EXIT } from "./exit.ts";
+import { startSession } from "./session.ts";
+import { interrupted } from "./signals.ts";
+import { tell } from "./terminal.ts";
+
+/** Runs the proxy until Ctrl-C. */
+export async function capture(args: CaptureArgs): Promise<number> {
+  const stopped = interrupted();
+  const session = await startSession(args);
+  session.open();
+  tell(
+    [
+      `listening on ${session.url}`,
+      `  upstream  ${session.upstream}${
+        args.dryRun ? " (dry run: counts only)" : ""
+      }`,
+      `  folder    ${session.out}`,
+      "Start Claude Code with:",
+      `  ANTHROPIC_BASE_URL=${session.url} ENABLE_TOOL_SEARCH=true claude`,
+    ].join("\n"),
+  );
+  stopped.then(() => {
+    session.close();
+    session.hurry();
+  });
+  await session.outcome;
+  return EXIT.done;
+}

@@ -1,0 +1,53 @@
+/** Reading the user's files. Each fault is a `BadInput` until `naming` names the file. */
+import { FILE_BYTES, MIB } from "../../limits.ts";
+import { BadInput, parseJson, splitRecords } from "../base/json.ts";
+import { fileTrouble } from "../base/text.ts";
+import { limited } from "../proxy/body.ts";
+import { readReport, type Report } from "../sizing/report.ts";
+import { Failure } from "./exit.ts";
+import { need } from "./grants.ts";
+
+/** Runs `read`, and turns a fault in the file into a message that names it. */
+export async function naming<T>(
+  path: string,
+  read: () => Promise<T>,
+): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    throw new Failure(`${path === "-" ? "stdin" : path} ${error.message}`);
+  }
+}
+
+/** A file's text, without its BOM. `-` is stdin. */
+export async function readText(path: string): Promise<string> {
+  if (path !== "-") need("read", path);
+  const bytes = await readBytes(path).catch((error) => {
+    throw new BadInput(
+      error instanceof RangeError
+        ? `is over ${FILE_BYTES / MIB} MiB`
+        : `cannot be read: ${fileTrouble(error)}`,
+    );
+  });
+  try {
+    // `stream` lets a file that ends inside a character be called cut off.
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, {
+      stream: true,
+    });
+  } catch {
+    throw new BadInput("is not UTF-8 text: save it as UTF-8");
+  }
+}
+
+export async function readReportFile(path: string): Promise<Report> {
+  return readReport(splitRecords(await readText(path)).flatMap(parseJson));
+}
+
+async function readBytes(path: string): Promise<Uint8Array> {
+  const info = path === "-" ? undefined : await Deno.stat(path);
+  if (info && info.size > FILE_BYTES) throw new RangeError();
+  if (info?.isFile) return Deno.readFile(path);
+  const { readable } = info ? await Deno.open(path) : Deno.stdin;
+  return new Response(limited(readable, FILE_BYTES)).bytes();
+}

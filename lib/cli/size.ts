@@ -1,0 +1,59 @@
+import { STOP_MS } from "../../limits.ts";
+import { parseJson } from "../base/json.ts";
+import { toJsonLines } from "../base/jsonl.ts";
+import type { HeaderList } from "../proxy/headers.ts";
+import { reportTable } from "../render/report_table.ts";
+import { readPrompt } from "../sizing/prompt.ts";
+import { reportLines, reportWarnings } from "../sizing/report.ts";
+import type { SizeArgs } from "./args.ts";
+import { enforce } from "./budget.ts";
+import { EXIT, Failure } from "./exit.ts";
+import { naming, readText } from "./files.ts";
+import { variable } from "./grants.ts";
+import { chooseUpstream } from "./places.ts";
+import { shed, startJob } from "./sandbox.ts";
+import { interrupted } from "./signals.ts";
+import { print, warn } from "./terminal.ts";
+
+/** Sizes the request in a file. */
+export async function size(
+  { file, budgets, json, ...args }: SizeArgs,
+): Promise<number> {
+  const upstream = chooseUpstream(args.upstream);
+  const credentials = [
+    ...credential("ANTHROPIC_API_KEY", "x-api-key", ""),
+    ...credential("ANTHROPIC_AUTH_TOKEN", "authorization", "Bearer "),
+  ];
+  const body = await naming(file, async () => {
+    const body = parseJson(await readText(file));
+    readPrompt(body);
+    return body;
+  });
+
+  const net = credentials.length ? [upstream.address] : [];
+  const job = startJob("size", { body, upstream, credentials }, { net });
+  interrupted(budgets.length ? EXIT.cannotRun : EXIT.done)
+    .then(() => setTimeout(() => job.order("abort"), STOP_MS));
+  job.on("ready", () => net.length ? shed("net") : shed());
+  const { report, miss } = (await job.next("sized")).sizing;
+
+  if (miss?.why === "credential") {
+    throw new Failure(
+      `the upstream refused the credential: ${miss.error}\n` +
+        "Check ANTHROPIC_API_KEY and ANTHROPIC_AUTH_TOKEN, or unset both for estimates",
+    );
+  }
+  reportWarnings(report).forEach(warn);
+  print(json ? await toJsonLines(reportLines(report)) : reportTable(report));
+  const failed = miss?.why === "refused" || miss?.why === "busy";
+  return enforce(budgets, report) || (failed ? EXIT.cannotRun : EXIT.done);
+}
+
+function credential(name: string, header: string, scheme: string): HeaderList {
+  const value = variable(name)?.trim();
+  if (!value) return [];
+  if (/^[ -~]+$/.test(value)) return [[header, scheme + value]];
+  throw new Failure(
+    `${name} has a character that no header can carry. Set it again`,
+  );
+}

@@ -1,0 +1,75 @@
+/** All output. Writes are queued, so a closed or slow pipe holds nothing up. */
+import { WARNINGS } from "../../limits.ts";
+import { CONTROLS, messageOf } from "../base/text.ts";
+
+const CLEAR_LINE = "\r\x1b[K";
+const writers = {
+  out: Deno.stdout.writable.getWriter(),
+  err: Deno.stderr.writable.getWriter(),
+};
+const warned = new Set<string>();
+let queue = Promise.resolve();
+let held = false;
+let progressShown = false;
+let lost = false;
+
+/** A result, on stdout. */
+export function print(text: string): void {
+  const colour = Deno.stdout.isTerminal() && !Deno.noColor &&
+    !text.startsWith("{");
+  const lines = harmless(text);
+  write("out", colour ? lines.replace(/[█-▏]+/g, "\x1b[36m$&\x1b[39m") : lines);
+}
+
+/** A line on stderr. */
+export function tell(text: string): void {
+  write("err", `${harmless(text)}\n`);
+}
+
+/** A warning on stderr, the first time that it comes up. */
+export function warn(text: string): void {
+  if (warned.has(text) || warned.size >= WARNINGS) return;
+  warned.add(text);
+  tell(`warning: ${text}`);
+}
+
+/** One line that overwrites itself, on a terminal only. */
+export function progress(done: number, total: number): void {
+  if (held || !Deno.stderr.isTerminal()) return;
+  write("err", `counting ${done} of ${total} parts`);
+  progressShown = true;
+}
+
+/** Keeps all output back until the function that it returns is called. */
+export function hold(): () => void {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  queue = queue.then(() => promise);
+  held = true;
+  return () => {
+    held = false;
+    resolve();
+  };
+}
+
+/** Waits for the output. False if a result was lost though someone wanted it. */
+export async function flush(): Promise<boolean> {
+  for (let last; last !== queue;) await (last = queue);
+  return !lost;
+}
+
+function harmless(text: string): string {
+  return text.replace(CONTROLS, (char) => char === "\n" ? char : "");
+}
+
+function write(to: keyof typeof writers, text: string): void {
+  if (progressShown) {
+    progressShown = false;
+    write("err", CLEAR_LINE);
+  }
+  queue = queue.then(() => writers[to].write(new TextEncoder().encode(text)))
+    .catch((error) => {
+      if (to === "err") return;
+      lost ||= !(error instanceof Deno.errors.BrokenPipe);
+      warn(`cannot write to stdout: ${messageOf(error)}`);
+    });
+}

@@ -1,0 +1,43 @@
+import { messageOf } from "./lib/base/text.ts";
+import { type Args, readArgs } from "./lib/cli/args.ts";
+import { EXIT, Failure } from "./lib/cli/exit.ts";
+import { helpFor } from "./lib/cli/flags.ts";
+import { flush, print, tell } from "./lib/cli/terminal.ts";
+import manifest from "./package.json" with { type: "json" };
+
+/** Each command is loaded on use, so that the proxy carries none of the others. */
+async function run(args: Args): Promise<number> {
+  switch (args.name) {
+    case "help":
+      print(helpFor(args.topic));
+      return EXIT.done;
+    case "version":
+      print(`claudetto-capture ${manifest.version}\n`);
+      return EXIT.done;
+    case "capture":
+      return args.command.length
+        ? (await import("./lib/cli/launch.ts")).launch(args)
+        : (await import("./lib/cli/capture.ts")).capture(args);
+    case "size":
+      return printed((await import("./lib/cli/size.ts")).size(args));
+    case "diff":
+      return printed((await import("./lib/cli/diff.ts")).diff(args));
+    case "report":
+      return printed((await import("./lib/cli/report.ts")).report(args));
+  }
+}
+
+/** A command that writes its result nowhere but stdout fails if that is lost. */
+async function printed(command: Promise<number>): Promise<number> {
+  return await command || (await flush() ? EXIT.done : EXIT.cannotRun);
+}
+
+let code: number;
+try {
+  code = await run(readArgs(Deno.args));
+} catch (error) {
+  tell(`error: ${messageOf(error)}`);
+  code = error instanceof Failure ? error.code : EXIT.cannotRun;
+}
+await flush();
+Deno.exit(code);
