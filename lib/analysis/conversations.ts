@@ -66,7 +66,9 @@ export function numberConversations(traces: Trace[]): Map<number, number> {
 function continues(trace: Trace, earlier: Trace): boolean {
   const shared = earlier.said.filter((print, at) => print === trace.said[at]);
   if (shared.length * 2 < earlier.said.length) return false;
-  if (earlier.answered) return true;
+  // Two conversations can both say "go on"; the answer before it differs.
+  const before = earlier.said.length - 2;
+  if (earlier.answered) return earlier.said[before] === trace.said[before];
   // Opening words alone prove little: a title request repeats them.
   const [sameTools, sameSystem] = [
     trace.tools.length > 0 && same(trace.tools, earlier.tools),

@@ -40,10 +40,12 @@ export function parseJson(text: string): unknown {
   } catch {
     const start = text.trimStart();
     if (!start) throw new BadInput("is empty");
+    if (open > 0 && /^[[{]/.test(start)) {
+      throw new BadInput("is cut off: its JSON does not end");
+    }
+    const several = splitRecords(start).length > 1;
     throw new BadInput(
-      open > 0 && /^[[{]/.test(start)
-        ? "is cut off: its JSON does not end"
-        : "is not JSON",
+      several ? "holds more than one JSON value" : "is not JSON",
     );
   }
 }

@@ -37,6 +37,8 @@ export interface CountOptions {
 
 const STOPPED: Miss = { why: "stopped", error: "stopped before its count" };
 
+const TOO_LONG = "the reply is too long to read";
+
 const WHY: Record<number, Miss["why"]> = {
   [STATUS_CODE.Unauthorized]: "credential",
   [STATUS_CODE.NotFound]: "unusable",
@@ -84,11 +86,10 @@ export function createCount(
 
   function judge({ ok, status, headers }: Response, text: string): Counted {
     const reply = asJson(tryJson(text));
+    if (ok && isCount(reply.input_tokens)) return reply.input_tokens;
     if (ok) {
-      return isCount(reply.input_tokens) ? reply.input_tokens : miss(
-        "refused",
-        `the reply has no whole, non-negative input_tokens`,
-      );
+      const fault = "the reply has no whole, non-negative input_tokens";
+      return miss("refused", text === TOO_LONG ? text : fault);
     }
     const why = WHY[status] ?? (status >= 500 ? "busy" : "refused");
     const said = `${status} ${asText(asJson(reply.error).message) || text}`;
@@ -135,7 +136,7 @@ async function textOf({ body, headers }: Response): Promise<string> {
     return await new Response(limited(bytes, COUNT_REPLY_BYTES)).text();
   } catch (error) {
     // A part of the text could end inside a secret, so none of it is kept.
-    if (error instanceof RangeError) return "(a reply too long to read)";
+    if (error instanceof RangeError) return TOO_LONG;
     throw error;
   }
 }

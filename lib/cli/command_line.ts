@@ -13,55 +13,53 @@ export interface Line {
   has(flag: string): boolean;
 }
 
-/** Checks each flag first, as `parseArgs` would make something of any of them. */
 export function readLine(argv: string[], { flags }: Command): Line {
   const names = [...Object.keys(flags), "help", "version"];
   const valued = names.filter((name) => flags[name]?.value);
   const end = argv.indexOf("--");
-  const own = end < 0 ? argv : argv.slice(0, end);
+  const own = argv.slice(0, end < 0 ? undefined : end)
+    .map((arg) => arg === "-h" ? "--help" : arg);
+
+  // Checked first, as `parseArgs` makes something of any flag, and gives a
+  // switch the `true` or `false` after it.
+  const switches = new Set<string>();
   own.forEach((arg, index) => {
-    const [, name, value] = /^--?([^=]+)(=)?/.exec(arg) ?? [];
-    if (!name || name === "-" || arg === "-h") return;
-    if (
-      valued.includes(own[index - 1]?.slice(2)) &&
-      own[index - 1].startsWith("--")
-    ) {
-      throw misuse(
-        `${own[index - 1]} needs a value, and ${
-          arg.split("=")[0]
-        } cannot be one`,
-      );
+    const [, flag, name, value] = /^(--?([^=-][^=]*))(=)?/.exec(arg) ?? [];
+    if (!flag) return;
+    const before = own[index - 1];
+    if (valued.some((name) => before === `--${name}`)) {
+      throw misuse(`${before} needs a value, and ${flag} cannot be one`);
     }
-    if (!arg.startsWith("--") || !names.includes(name)) {
+    if (flag !== `--${name}` || !names.includes(name)) {
       const closest: string = closestString(name, names);
       throw misuse(
-        `unknown flag ${
-          arg.split("=")[0]
-        }. Did you mean --${closest}? See --help`,
+        `unknown flag ${flag}. Did you mean --${closest}? See --help`,
       );
     }
-    if (value && !valued.includes(name)) {
-      throw misuse(`--${name} takes no value`);
-    }
+    if (valued.includes(name)) return;
+    if (value) throw misuse(`${flag} takes no value`);
+    switches.add(flag);
   });
-  const parsed: Record<string, string[] | boolean> = parseArgs(own, {
-    string: [...valued, "_"],
-    collect: valued,
-    boolean: names.filter((name) => !valued.includes(name)),
-    alias: { h: "help" },
-  });
-  const all = (flag: string) => parsed[flag] as string[];
+  const values: Record<string, string[]> = parseArgs(
+    own.filter((arg) => !switches.has(arg)),
+    { string: [...valued, "_"], collect: valued, unknown: refuseFlags },
+  );
   for (const flag of valued) {
-    if (all(flag).includes("")) {
+    if (values[flag].includes("")) {
       throw misuse(`--${flag} needs a value: ${flags[flag].value}`);
     }
   }
   return {
-    words: all("_"),
+    words: values._,
     after: end < 0 ? undefined : argv.slice(end + 1),
-    all,
-    last: (flag) => all(flag).at(-1),
-    has: (flag) =>
-      valued.includes(flag) ? all(flag).length > 0 : parsed[flag] === true,
+    all: (flag) => values[flag],
+    last: (flag) => values[flag].at(-1),
+    has: (flag) => switches.has(`--${flag}`) || values[flag]?.length > 0,
   };
+}
+
+/** For what is too odd to have a name, such as `---x`. */
+function refuseFlags(arg: string, flag?: string): boolean {
+  if (flag === undefined) return true;
+  throw misuse(`unknown flag ${arg}. See --help`);
 }

@@ -46,7 +46,8 @@ export function fit(text: string, width: number = COLUMNS): string {
   const take = (some: string[], room: number) =>
     some.filter((char) => (room -= WIDE.test(char) ? 2 : 1) >= 0);
   if (take(chars, width).length === chars.length) return chars.join("");
-  const half = Math.floor((width - 1) / 2);
+  // Prose that has lost its end already can lose more of it.
+  const half = text.endsWith("…") ? 0 : Math.floor((width - 1) / 2);
   const end = take(chars.toReversed(), half).reverse();
   return [...take(chars, width - 1 - half), "…", ...end].join("");
 }

@@ -123,9 +123,10 @@ export function readReport(records: unknown[]): Report {
       `is cut off: ${rest.length} of the ${summary.lines} records after its summary are there`,
     );
   }
-  const bad = rest.findIndex(({ type, name, tokens, estimate }) =>
+  const bad = rest.findIndex(({ type, name, group = "", tokens, estimate }) =>
     type === "summary" || (type === "part" || type === "group") &&
-      (typeof name !== "string" || !isFigure(tokens) ||
+      (typeof name !== "string" || typeof group !== "string" ||
+        !isFigure(tokens) ||
         !isFigure(estimate ?? null))
   );
   if (bad >= 0) {

@@ -1,0 +1,18 @@
+// deno task bench [NAME...]. Linux only: memory is read from /proc.
+import { fromFileUrl } from "@std/path";
+import { DENO, start } from "../support/process.js";
+import { added, streaming } from "./delay.js";
+import { longRun } from "./long_run.js";
+import { concurrency, growth } from "./sizing.js";
+
+const BENCHES = { added, streaming, concurrency, growth, longRun };
+
+const script = fromFileUrl(import.meta.resolve("./upstream.js"));
+await using fake = start([DENO, "run", "-NRWE", "--allow-run", script], {
+  limitMs: 1_800_000,
+});
+const [url] = await fake.said(/http\S+/);
+for (const name of Deno.args.length ? Deno.args : Object.keys(BENCHES)) {
+  console.log(name);
+  await BENCHES[name]({ url });
+}

@@ -1,0 +1,107 @@
+import { assert, assertEquals, assertMatch } from "@std/assert";
+import { dirname, join } from "@std/path";
+import { NODE } from "../support/claude.js";
+import { fakeApi } from "../support/fake_api.js";
+import { DENO, ROOT, run, scratch, which } from "../support/process.js";
+import { startProxy } from "../support/proxy.js";
+import { EXAMPLE, withTools } from "../support/requests.js";
+import { countOf } from "../support/tokenizer.js";
+
+/** Installers need the machine's way to its package registry, and nothing else of it. */
+const REGISTRY = Object.fromEntries(
+  Object.entries(Deno.env.toObject()).filter(([name]) =>
+    /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|DENO_CERT|npm_config_registry|(https?|no)_proxy)$/i
+      .test(name)
+  ),
+);
+const npm_config_cache = join(Deno.env.get("HOME"), ".npm");
+
+async function succeeds(command, options) {
+  const ended = await run(command, {
+    ...options,
+    env: { ...REGISTRY, npm_config_cache, ...options.env },
+  });
+  assertEquals(ended.code, 0, ended.stderr);
+  return ended.stdout.trim();
+}
+
+async function assertWorks(program, PATH) {
+  using fake = fakeApi();
+  const options = { env: { PATH }, cwd: scratch() };
+  await using proxy = await startProxy(fake, [], {
+    ...options,
+    command: [program],
+  });
+  await proxy.post(withTools());
+  assertEquals((await proxy.report()).summary.full, countOf(withTools()));
+  assertEquals((await proxy.stop("SIGTERM")).code, 0);
+
+  const use = (...args) => run([program, ...args], options);
+  assertEquals(
+    (await use("--upstream", fake.url, "--", "/bin/sh", "-c", "exit 9")).code,
+    9,
+  );
+  assertMatch(
+    (await use("size", EXAMPLE, "--upstream", fake.url)).stdout,
+    /~\d+ .*mcp:tracker/,
+  );
+  assertEquals((await use("report", proxy.out, "--html", "run.html")).code, 0);
+  assert(Deno.statSync(join(options.cwd, "run.html")).size > 1000);
+}
+
+const SOURCES = {
+  async "a tarball"() {
+    const dir = scratch();
+    return join(
+      dir,
+      await succeeds(["npm", "pack", "--silent", "--pack-destination", dir], {
+        cwd: ROOT,
+      }),
+    );
+  },
+  async "a git URL"() {
+    const dir = scratch();
+    const git = (...args) =>
+      succeeds([
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@localhost",
+        ...args,
+      ], { cwd: dir });
+    await git("init");
+    await git("--work-tree", ROOT, "add", "-A");
+    await git("commit", "-m", "All");
+    return `git+file://${dir}`;
+  },
+};
+for (const [name, source] of Object.entries(SOURCES)) {
+  Deno.test(`installed with npm from ${name}, it needs only Node`, {
+    ignore: !which("git"),
+  }, async () => {
+    const cwd = scratch({ "package.json": "{}" });
+    await succeeds([
+      "npm",
+      "install",
+      "--prefer-offline",
+      "--no-audit",
+      await source(),
+    ], { cwd });
+    const onlyNode = scratch();
+    Deno.symlinkSync(NODE, join(onlyNode, "node"));
+    await assertWorks(
+      join(cwd, "node_modules/.bin/claudetto-capture"),
+      onlyNode,
+    );
+  });
+}
+
+Deno.test("installed with deno install -g, it works from anywhere", async () => {
+  const root = scratch();
+  await succeeds([DENO, "task", "install"], {
+    cwd: ROOT,
+    env: { DENO_INSTALL_ROOT: root },
+  });
+  await assertWorks(join(root, "bin/claudetto-capture"), dirname(DENO));
+});

@@ -1,0 +1,182 @@
+// What we parse ourselves, fed with damaged and degenerate input. A parser that
+// was quadratic would take hours on the large inputs, so no clock is needed.
+import { assert, assertEquals } from "@std/assert";
+import { billOf, promptTokens, readReply } from "../lib/analysis/bill.ts";
+import { diffReports } from "../lib/analysis/diff.ts";
+import { BadInput, parseJson, splitRecords } from "../lib/base/json.ts";
+import { toJsonLines } from "../lib/base/jsonl.ts";
+import { cleanBody } from "../lib/capture/redact.ts";
+import { readUsage } from "../lib/capture/usage.ts";
+import { diffTable } from "../lib/render/diff_table.ts";
+import { reportTable } from "../lib/render/report_table.ts";
+import { partsOf } from "../lib/sizing/parts.ts";
+import { readPrompt } from "../lib/sizing/prompt.ts";
+import { readReport, reportLines } from "../lib/sizing/report.ts";
+import { eventsOf, sse } from "./support/fake_api.js";
+import { randomConversation } from "./support/generate.js";
+import { example, request, seeded, text } from "./support/requests.js";
+import { sized } from "./support/sizing.js";
+
+const ODD = [null, -1, 1.5, "", "x", true, [], [null], {}, { type: 7 }, {
+  toString: 1,
+}];
+const STREAM = {
+  status: 200,
+  contentType: "text/event-stream",
+  encoding: null,
+};
+
+/** A copy with some values replaced by odd ones. */
+function warped(value, random) {
+  if (random.chance(0.02)) return random.pick(ODD);
+  if (Array.isArray(value)) return value.map((inner) => warped(inner, random));
+  if (typeof value !== "object" || !value) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, warped(inner, random)]),
+  );
+}
+
+function damaged(text, { below, pick }) {
+  const at = below(text.length);
+  return text.slice(0, at) + pick(["", "\n", '"', "}", "\\", "\0", "\n\n"]) +
+    text.slice(at + pick([0, 1, 40, 1e6]));
+}
+
+/** Gives null where the input is refused in the one proper way. */
+async function orRefused(read) {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof BadInput) return null;
+    throw error;
+  }
+}
+
+Deno.test("a warped request is refused or sized, and its table has no NaN", async () => {
+  let sizedCount = 0;
+  for (let seed = 0; seed < 300; seed++) {
+    const random = seeded(seed);
+    const body = warped(randomConversation(random), random);
+    const count = (sent) => Promise.resolve(JSON.stringify(sent).length);
+    const report = await orRefused(() =>
+      sized(body, { count, uploadBytes: random.pick([0, 1e9]) })
+    );
+    if (!report) continue;
+    sizedCount++;
+    assert(!/NaN|undefined|Infinity/.test(reportTable(report)), `seed ${seed}`);
+  }
+  assert(sizedCount > 100);
+});
+
+Deno.test("a damaged report file is refused or compared", async () => {
+  const report = await sized(example());
+  for (let seed = 0; seed < 500; seed++) {
+    const random = seeded(seed);
+    const lines = reportLines(report);
+    const file = seed % 2
+      ? damaged(await toJsonLines(lines), random)
+      : await toJsonLines(
+        lines.map((line) => random.chance(0.5) ? warped(line, random) : line),
+      );
+    const read = await orRefused(() =>
+      readReport(splitRecords(file).flatMap(parseJson))
+    );
+    assert(
+      !read || !/NaN|undefined/.test(diffTable(diffReports(report, read))),
+      `seed ${seed}`,
+    );
+  }
+});
+
+Deno.test("a report cut off at any byte is never read as whole", async () => {
+  const file = await toJsonLines(reportLines(await sized(request())));
+  for (let end = 0; end < file.length - 1; end++) {
+    assertEquals(
+      await orRefused(() =>
+        readReport(splitRecords(file.slice(0, end)).flatMap(parseJson))
+      ),
+      null,
+    );
+  }
+});
+
+Deno.test("a damaged reply gives whole figures or no usage", async () => {
+  const usage = {
+    input_tokens: 5,
+    cache_read_input_tokens: 9,
+    output_tokens: 3,
+  };
+  const events = eventsOf({ model: "m", content: [text("hi")], usage });
+  for (let seed = 0; seed < 300; seed++) {
+    const random = seeded(seed);
+    const stream = damaged(
+      sse(
+        ...events.map((event) => warped(event, random) ?? {}).filter((
+          { type },
+        ) => typeof type !== "object"),
+      ),
+      random,
+    );
+    const facts = await readUsage(STREAM, new Response(stream).body);
+    const reply = readReply({ type: "usage", request: 1, usage: facts.usage });
+    assert(
+      Number.isInteger(promptTokens(billOf(reply.usage ?? {}))),
+      `seed ${seed}`,
+    );
+  }
+});
+
+Deno.test("long runs of one thing are cut in linear time", () => {
+  const openers = [
+    "",
+    "Contents of /a.md (b):\n",
+    "The following skills are available for use with the Skill tool:\n",
+    "The following deferred tools are now available via ToolSearch\n",
+    "# MCP Server Instructions\n",
+  ];
+  const lines = [
+    ["", "`"],
+    ["", " "],
+    ["#", " "],
+    ["- ", ":"],
+    ["- ", "a "],
+    ["mcp__", "a_"],
+    ["Contents of ", "a ("],
+    ["## ", "."],
+  ];
+  for (const opener of openers) {
+    for (const [start, unit] of lines) {
+      const system = `${opener}${start}${unit.repeat(500_000)}x`;
+      assert(partsOf(readPrompt(request({ system }))).length < 6);
+    }
+  }
+  for (
+    const unit of [
+      "```\n",
+      "\n",
+      "# a\n",
+      "- a: b\n\nc\n",
+      "```\n</system-reminder>\n",
+      "<system-reminder>\n",
+    ]
+  ) {
+    const system = openers[2] + unit.repeat(100_000);
+    assert(partsOf(readPrompt(request({ system }))).length <= 2000);
+  }
+});
+
+Deno.test("long runs of one thing are scanned in linear time", async () => {
+  for (const unit of ["\\", '"', " ", "\n", "} ", "sk-aaaaaaaaaaaaaa"]) {
+    const run = unit.repeat(1_000_000);
+    assertEquals(splitRecords(`{}${run}x`).length, 1);
+    assertEquals(
+      cleanBody(JSON.stringify([run]), ["sk-aaaaaaaaaaaaaaaa/b"]).value,
+      [run],
+    );
+  }
+  const piece = new TextEncoder().encode("a".repeat(200));
+  const endless = ReadableStream.from(
+    Array.from({ length: 50_000 }, () => piece),
+  );
+  assertEquals((await readUsage(STREAM, endless)).usage, null);
+});

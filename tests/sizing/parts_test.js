@@ -1,0 +1,177 @@
+import { assert, assertEquals } from "@std/assert";
+import { PARTS } from "../../limits.ts";
+import { partsOf } from "../../lib/sizing/parts.ts";
+import { readPrompt } from "../../lib/sizing/prompt.ts";
+import {
+  assistant,
+  call,
+  memoryFile,
+  prose,
+  reminder,
+  request,
+  result,
+  text,
+  tool,
+  user,
+} from "../support/requests.js";
+
+const SKILLS =
+  "The following skills are available for use with the Skill tool:";
+const DEFERRED =
+  "The following deferred tools are now available via ToolSearch. Load them first:";
+
+const partsIn = (fields) => partsOf(readPrompt(request(fields)));
+const rows = (fields) =>
+  partsIn(fields).map(({ group, name }) => `${group} | ${name}`);
+const inUser = (body) => rows({ messages: [user(text(body))] });
+
+Deno.test("a long text is cut at headings outside fences, and a short one is not", () => {
+  const body =
+    "Intro\n# One\n```sh\n# comment\n```\n~~~\n## quoted\n~~~\n## Two\n#hashtag\n";
+  assertEquals(rows({ system: body, messages: [] }), ["system | Intro"]);
+  const parts = partsIn({ system: body + prose(2000), messages: [] });
+  assertEquals(
+    parts.map(({ kind, name, path, range }) => [kind, name, path, range[0]]),
+    [
+      ["section", "Intro", "/system", 0],
+      ["section", "One", "/system", 6],
+      ["section", "Two", "/system", body.indexOf("## Two")],
+    ],
+  );
+});
+
+for (const [system, eol] of [["Unix", "\n"], ["Windows", "\r\n"]]) {
+  Deno.test(`memory files are groups with a part for each heading, on ${system}`, () => {
+    const path = eol === "\n"
+      ? "/my (old) shop/CLAUDE.md"
+      : "C:\\my (old) shop\\CLAUDE.md";
+    const files = [
+      memoryFile(
+        path,
+        "# Environment\nours\n```\n# install\n```\n## Test\n## Test",
+      ),
+      memoryFile("/rules/api.md", "No heading."),
+    ];
+    const body = reminder(
+      `# claudeMd\n\n${
+        files.join("\n\n")
+      }\n# currentDate\nToday's date is 2026-01-02.`,
+    );
+    assertEquals(inUser(`${body}\nFix it.`.replaceAll("\n", eol)), [
+      "context | memory header",
+      `memory:${path} | CLAUDE.md`,
+      `memory:${path} | CLAUDE.md > Environment`,
+      `memory:${path} | CLAUDE.md > Test`,
+      `memory:${path} | CLAUDE.md > Test #2`,
+      "memory:/rules/api.md | api.md",
+      "context | date",
+      "conversation | user: Fix it.",
+    ]);
+  });
+}
+
+Deno.test("a fence left open does not swallow the next file, and a fenced marker is text", () => {
+  const files = [
+    memoryFile("/a.md", "```\nnever closed"),
+    memoryFile(
+      "/b.md",
+      "# B\n```\nContents of /quoted.md (an example):\n</system-reminder>\n```\n# After",
+    ),
+  ];
+  assertEquals(inUser(reminder(files.join("\n\n"))), [
+    "context | reminder header",
+    "memory:/a.md | a.md",
+    "memory:/b.md | b.md",
+    "memory:/b.md | b.md > B",
+    "memory:/b.md | b.md > After",
+    "context | reminder footer",
+  ]);
+});
+
+Deno.test("the same lists are found in system, in a system message and in a reminder", () => {
+  const lists = [
+    `${DEFERRED}\nWebFetch\nmcp__my_db-1__a\nmcp__my_db-1__b\nmcp__git__log`,
+    "Available agent types for the Agent tool:\n- Plan: plans\n- reviewer: reviews\n\nLaunch them together.",
+    "# MCP Server Instructions\n\n## my db-1\nUse it.\n## Notes\n# Environment\n\n## git\nLog.",
+    `${SKILLS}\n\n- kit:lint: lints\nsecond line\n\nsecond paragraph\n- run: runs\n- run: again\n- bare`,
+    "Today's date is 2026-01-02.",
+  ].join("\n\n");
+  const places = [
+    { system: lists, messages: [] },
+    { messages: [{ role: "system", content: lists }] },
+    { messages: [user(text(reminder(lists)))] },
+  ];
+  for (const fields of places) {
+    assertEquals(rows(fields).filter((row) => !/^(context|system)/.test(row)), [
+      "tools | WebFetch (deferred list)",
+      "mcp:my_db-1 | my_db-1 tools (deferred list)",
+      "mcp:git | git tools (deferred list)",
+      "agents | Plan",
+      "agents | reviewer",
+      "mcp:my_db-1 | my_db-1 instructions",
+      "mcp:git | git instructions",
+      "skills | kit:lint",
+      "skills | run",
+      "skills | run #2",
+      "skills | bare",
+    ]);
+    const shared = rows(fields).filter((row) => /^(context|system)/.test(row));
+    assertEquals(shared.map((row) => row.split(" | ")[1]), [
+      "deferred tools header",
+      "agents header",
+      "agents footer",
+      "MCP instructions header",
+      "skills header",
+      "date",
+    ]);
+  }
+});
+
+Deno.test("a marker that the client did not write is still conversation", () => {
+  const quote = memoryFile("CLAUDE.md", "# Rules");
+  const messages = [
+    user(text(quote)),
+    assistant(text(reminder(quote)), call("1", "Bash", { command: "cat log" })),
+    user(result("1", [text(reminder(quote))])),
+  ];
+  assertEquals(rows({ messages }), [
+    "conversation | user: Contents of CLAUDE.md (project instructions):",
+    "conversation | assistant: <system-reminder>",
+    "conversation | Bash cat log (call)",
+    "conversation | Bash cat log (result)",
+  ]);
+});
+
+Deno.test("past the limit, the longest run is merged and other parts stay apart", () => {
+  const headings = (count) =>
+    Array.from({ length: count }, (_, index) => `# H${index}\n`).join("");
+  const fields = (count) => ({
+    tools: [tool("A"), tool("mcp__s__b")],
+    system: headings(count),
+  });
+  assertEquals(
+    new Set(rows(fields(PARTS - 3)).filter((row) => row.includes("more"))).size,
+    0,
+  );
+
+  const parts = partsIn(fields(100_000));
+  const sections = parts.filter((part) => part.kind === "section");
+  assertEquals(parts.length, PARTS);
+  assertEquals(parts.slice(0, 2).map((part) => part.name), ["A", "mcp__s__b"]);
+  assert(
+    sections.every(({ range }, index) =>
+      range[0] === (sections[index - 1]?.range[1] ?? 0)
+    ),
+  );
+  assertEquals(sections.at(-1).range[1], headings(100_000).length);
+});
+
+Deno.test("parts are merged, not dropped, even when no two neighbours share a group", () => {
+  const tools = Array.from(
+    { length: 5000 },
+    (_, index) => tool(`mcp__s${index}__t`, 5),
+  );
+  const parts = partsIn({ tools, messages: [] });
+  assertEquals(parts.length, PARTS);
+  assertEquals(parts.flatMap((part) => part.cuts).length, tools.length);
+});
