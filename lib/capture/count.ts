@@ -74,7 +74,7 @@ export function createCount(
     try {
       const call = { method: "POST", target, headers, body, signal };
       const reply = await callUpstream(upstream, call);
-      return judge(reply, await textOf(reply));
+      return judge(reply, await textOf(reply, signal));
     } catch (error) {
       const late = new Error(`timed out after ${timeoutMs / 1000} s`);
       return miss(
@@ -129,11 +129,12 @@ export function createCount(
   };
 }
 
-async function textOf({ body, headers }: Response): Promise<string> {
+/** Needs the signal itself: `fetch` lets go of it once garbage is collected. */
+async function textOf({ body, headers }: Response, signal: AbortSignal): Promise<string> {
   if (!body) return "";
   try {
     const bytes = decoded(body, headers.get("content-encoding"));
-    return await new Response(limited(bytes, COUNT_REPLY_BYTES)).text();
+    return await new Response(limited(bytes, COUNT_REPLY_BYTES, signal)).text();
   } catch (error) {
     // A part of the text could end inside a secret, so none of it is kept.
     if (error instanceof RangeError) return TOO_LONG;

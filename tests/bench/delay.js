@@ -91,11 +91,10 @@ export async function streaming(upstream) {
     const leave = new AbortController();
     const { body: events } = await proxy.send(request(), {
       path: "/v1/messages?ticks",
-      signal: leave.signal,
     });
     let phase = "warmUp";
     const reading = (async () => {
-      for await (const text of events.pipeThrough(new TextDecoderStream())) {
+      for await (const text of events.pipeThrough(new TextDecoderStream(), leave)) {
         const now = performance.now() + offset;
         for (const [, at] of text.matchAll(/"at":([\d.]+)}/g)) {
           delays[phase].push(now - at);

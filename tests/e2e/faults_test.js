@@ -172,7 +172,7 @@ Deno.test("a body past the limit gets 413 in bounded memory, however it is sent"
   }
   assertPeakUnder(proxy, 450);
   assertEquals([
-    fake.calls,
+    fake.calls.length,
     (await proxy.post(request())).status,
     occurrences(proxy.stderr, "warning"),
   ], [0, 200, 1]);
