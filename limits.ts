@@ -17,6 +17,11 @@ export const UNPACK_SLICE_BYTES = {
 };
 /** Past this much unsaved traffic, requests wait for the disk, so none is lost. */
 export const UNSAVED_BYTES = 256 * MIB;
+/**
+ * Hundreds of requests a second outrun the recorder and would fill memory. Past
+ * `bytes` unsaved they wait, as long as it finishes something every `ms`.
+ */
+export const PACE = { bytes: 8 * MIB, ms: 50 };
 /** Traffic goes to the recorder in batches, so that forwarding comes first. */
 export const HAND_OVER_MS = 50;
 

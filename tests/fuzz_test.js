@@ -5,7 +5,7 @@ import { billOf, promptTokens, readReply } from "../lib/analysis/bill.ts";
 import { diffReports } from "../lib/analysis/diff.ts";
 import { BadInput, parseJson, splitRecords } from "../lib/base/json.ts";
 import { toJsonLines } from "../lib/base/jsonl.ts";
-import { cleanBody } from "../lib/capture/redact.ts";
+import { cleanBody } from "../lib/capture/clean_body.ts";
 import { readUsage } from "../lib/capture/usage.ts";
 import { diffTable } from "../lib/render/diff_table.ts";
 import { reportTable } from "../lib/render/report_table.ts";
@@ -170,7 +170,9 @@ Deno.test("long runs of one thing are scanned in linear time", async () => {
     const run = unit.repeat(1_000_000);
     assertEquals(splitRecords(`{}${run}x`).length, 1);
     assertEquals(
-      cleanBody(JSON.stringify([run]), ["sk-aaaaaaaaaaaaaaaa/b"]).value,
+      cleanBody(new TextEncoder().encode(JSON.stringify([run])), [
+        "sk-aaaaaaaaaaaaaaaa/b",
+      ]).value,
       [run],
     );
   }

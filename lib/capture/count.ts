@@ -130,7 +130,10 @@ export function createCount(
 }
 
 /** Needs the signal itself: `fetch` lets go of it once garbage is collected. */
-async function textOf({ body, headers }: Response, signal: AbortSignal): Promise<string> {
+async function textOf(
+  { body, headers }: Response,
+  signal: AbortSignal,
+): Promise<string> {
   if (!body) return "";
   try {
     const bytes = decoded(body, headers.get("content-encoding"));

@@ -4,7 +4,7 @@ import { fileName, type RunFile } from "../base/run_files.ts";
 /** One run's files. A write that fails throws and leaves no half of a file. */
 export interface Folder {
   /** Saves under the next number, and gives that number. */
-  saveRequest(line: string): Promise<number>;
+  saveRequest(line: Uint8Array): Promise<number>;
   saveReport(n: number, lines: string): Promise<void>;
   addUsage(line: string): Promise<void>;
 }
@@ -20,9 +20,9 @@ export async function openFolder(dir: string, run: string): Promise<Folder> {
     join(dir, fileName({ kind, run, n }));
 
   // Renaming a finished file into place would need a read grant.
-  async function create(path: string, text: string): Promise<void> {
+  async function create(path: string, bytes: Uint8Array): Promise<void> {
     const write = () =>
-      Deno.writeTextFile(path, text, { createNew: true, mode: 0o600 });
+      Deno.writeFile(path, bytes, { createNew: true, mode: 0o600 });
     try {
       await write().catch(async (error) => {
         if (!(error instanceof Deno.errors.NotFound)) throw error;
@@ -41,7 +41,7 @@ export async function openFolder(dir: string, run: string): Promise<Folder> {
   let usage: "missing" | "whole" | "torn" = "missing";
 
   async function addUsage(line: string): Promise<void> {
-    if (usage === "missing") await create(pathOf("usage"), line);
+    if (usage === "missing") await create(pathOf("usage"), encode(line));
     else {
       const text = usage === "torn" ? `\n${line}` : line;
       usage = "torn";
@@ -70,7 +70,11 @@ export async function openFolder(dir: string, run: string): Promise<Folder> {
         }
       }
     },
-    saveReport: (n, lines) => create(pathOf("report", n), lines),
+    saveReport: (n, lines) => create(pathOf("report", n), encode(lines)),
     addUsage,
   };
+}
+
+function encode(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
 }

@@ -2,11 +2,12 @@ import { asJson, asText, TooDeep } from "../base/json.ts";
 import { toJsonLines } from "../base/jsonl.ts";
 import { fileTrouble } from "../base/text.ts";
 import type { Upstream } from "../proxy/upstream.ts";
+import { type CleanBody, cleanBody } from "./clean_body.ts";
 import { createCount } from "./count.ts";
 import type { Link, RequestSeen, Traffic } from "./events.ts";
 import { openFolder } from "./folder.ts";
 import { createMeter, type Meter } from "./meter.ts";
-import { type CleanBody, cleanBody, secretsOf } from "./redact.ts";
+import { secretsOf } from "./redact.ts";
 import { createSizer } from "./sizer.ts";
 
 export interface RecorderOptions {
@@ -42,24 +43,27 @@ export async function run(options: RecorderOptions, link: Link): Promise<void> {
     const secrets = secretsOf(headers, passHeaders, upstream);
     let clean: CleanBody;
     try {
-      clean = cleanBody(
-        new TextDecoder("utf-8", { fatal: true }).decode(bytes),
-        secrets,
-      );
+      clean = cleanBody(bytes, secrets);
     } catch (error) {
       const why = error instanceof TooDeep ? error.message : "is not JSON";
       return link.warn(
         `a request body ${why}, so it was forwarded but not saved`,
       );
     }
-    const n = await folder.saveRequest(`${clean.line}\n`);
+    const { line, value } = clean;
+    const { length } = line;
+    // Freed now: left to the collector, bodies pile up by the hundred.
+    const n = await folder.saveRequest(line).finally(() =>
+      line.buffer.transfer(0)
+    );
     tally.saved++;
-    const model = asText(asJson(clean.value).model);
+    const model = asText(asJson(value).model);
     meters.set(id, createMeter({ n, model, started, secrets }));
     if (sizes === "none") return;
     sizer.offer(
       n,
-      clean,
+      value,
+      length,
       () =>
         createCount({ upstream, query, headers, secrets, stop: stop.signal }),
     );

@@ -1,16 +1,9 @@
 import { SECRET_CHARS } from "../../limits.ts";
-import { asJson, asList, asText, isJson, parseJson } from "../base/json.ts";
+import { isJson } from "../base/json.ts";
 import type { HeaderList } from "../proxy/headers.ts";
 import type { Upstream } from "../proxy/upstream.ts";
 
 const MASK = "[redacted]";
-
-/** A body that is safe to save and size. */
-export interface CleanBody {
-  /** On one line, and otherwise as sent unless it held a credential. */
-  line: string;
-  value: unknown;
-}
 
 /** The credential values that go upstream with these headers. */
 export function secretsOf(
@@ -36,18 +29,9 @@ export function redactor(secrets: string[]): (text: string) => string {
   return (text) => text.replace(pattern, MASK);
 }
 
-/** Parses a body and masks the long secrets in it. Throws a `BadInput`. */
-export function cleanBody(text: string, secrets: string[]): CleanBody {
-  const value = parseJson(text);
-  const connectors = asList(asJson(value).mcp_servers)
-    .map((server) => asText(server.authorization_token));
-  const all = [...secrets, ...connectors];
-  // In valid JSON a line break can only stand between tokens.
-  if (redactor(long(all))(text) === text) {
-    return { line: text.replace(/[\r\n]\s*/g, ""), value };
-  }
-  const masked = redactBody(value, all);
-  return { line: JSON.stringify(masked), value: masked };
+/** Whether a body's text holds a secret that `redactBody` would mask. */
+export function holdsSecret(text: string, secrets: string[]): boolean {
+  return redactor(long(secrets))(text) !== text;
 }
 
 /** Masks the long secrets string by string: in raw JSON a mask could split an escape. */

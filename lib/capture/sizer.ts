@@ -15,11 +15,10 @@ import type { Count } from "../sizing/counting.ts";
 import { estimate } from "./estimate.ts";
 import type { Link } from "./events.ts";
 import type { Folder } from "./folder.ts";
-import type { CleanBody } from "./redact.ts";
 
 export interface Sizer {
   /** Queues saved request `n`, if it is one to size. */
-  offer(n: number, body: CleanBody, count: () => Count): void;
+  offer(n: number, body: unknown, bytes: number, count: () => Count): void;
   /** Resolves when all that was offered has its report. */
   finish(): Promise<void>;
 }
@@ -69,7 +68,7 @@ export function createSizer(all: boolean, folder: Folder, link: Link): Sizer {
   }
 
   return {
-    offer(n, { value, line: { length } }, count) {
+    offer(n, value, length, count) {
       if (continuesThread(asJson(value))) {
         link.warn(`a request is not sized: ${CONTINUED_THREAD}`);
       }

@@ -1,4 +1,11 @@
-import { HAND_OVER_MS, MIB, REPLY_BYTES, UNSAVED_BYTES } from "../../limits.ts";
+import { delay } from "@std/async/delay";
+import {
+  HAND_OVER_MS,
+  MIB,
+  PACE,
+  REPLY_BYTES,
+  UNSAVED_BYTES,
+} from "../../limits.ts";
 import type { Watcher } from "../proxy/handler.ts";
 import type { Traffic } from "./events.ts";
 
@@ -21,10 +28,12 @@ export function createTap(
   let timer: ReturnType<typeof setTimeout> | undefined;
   let unsaved = 0;
   let freed = Promise.withResolvers<void>();
+  let lastFreed = -Infinity;
   let lastId = 0;
 
   port.onmessage = ({ data }: MessageEvent<number>) => {
     unsaved -= data;
+    lastFreed = performance.now();
     freed.resolve();
     freed = Promise.withResolvers();
   };
@@ -51,6 +60,10 @@ export function createTap(
 
   return {
     async room() {
+      // A flood is kept in step with a recorder at work, but not with a stuck one.
+      while (unsaved > PACE.bytes && performance.now() - lastFreed < PACE.ms) {
+        await Promise.race([freed.promise, delay(PACE.ms)]);
+      }
       while (unsaved > UNSAVED_BYTES) {
         warn("the disk is behind, so requests wait for it");
         await freed.promise;

@@ -1,4 +1,3 @@
-import { concat } from "@std/bytes/concat";
 import { LimitedBytesTransformStream } from "@std/streams/limited-bytes-transform-stream";
 import { BODY_BYTES, BODY_MS, MIB, UNPACK_SLICE_BYTES } from "../../limits.ts";
 import { Refusal } from "./refusal.ts";
@@ -57,21 +56,29 @@ export function streamBody(request: Request): ReadableStream<Bytes> | null {
 }
 
 /** A request's whole decoded body. Throws a `Refusal`. */
-export async function readBody(request: Request): Promise<Bytes> {
-  const tooLarge = () =>
-    new Refusal("large", `a request body is over ${BODY_BYTES / MIB} MiB`);
-  if (Number(request.headers.get("content-length")) > BODY_BYTES) {
-    throw tooLarge();
-  }
-  const body = streamBody(request);
-  if (!body) return new Uint8Array();
-  const signal = AbortSignal.timeout(BODY_MS);
-  try {
-    return concat(await Array.fromAsync(limited(body, BODY_BYTES, signal)));
-  } catch (error) {
-    if (error instanceof RangeError) throw tooLarge();
-    throw signal.aborted
-      ? new Refusal("stalled", "a client stopped halfway through its body")
-      : new Refusal("malformed", "a request body is cut off or badly encoded");
-  }
+export async function readBody(
+  request: Request,
+  timeoutMs: number = BODY_MS,
+): Promise<Bytes> {
+  const { headers } = request;
+  const length = headers.get("content-length");
+  if (Number(length) > BODY_BYTES) throw tooLarge();
+  // The runtime reads a plain body of known length with no copy to collect.
+  const known = length !== null && !headers.has("content-encoding");
+  const body = known ? null : streamBody(request);
+  const source = body ? new Response(limited(body, BODY_BYTES)) : request;
+
+  const { promise, resolve, reject } = Promise.withResolvers<Bytes>();
+  const refuse = (kind: Refusal["kind"], why: string) =>
+    reject(new Refusal(kind, `a request body ${why}`));
+  const timer = setTimeout(refuse, timeoutMs, "stalled", "stopped halfway");
+  source.bytes().then(resolve, (error) => {
+    if (error instanceof RangeError) reject(tooLarge());
+    else refuse("malformed", "is cut off or badly encoded");
+  });
+  return await promise.finally(() => clearTimeout(timer));
+}
+
+function tooLarge(): Refusal {
+  return new Refusal("large", `a request body is over ${BODY_BYTES / MIB} MiB`);
 }

@@ -94,7 +94,9 @@ export async function streaming(upstream) {
     });
     let phase = "warmUp";
     const reading = (async () => {
-      for await (const text of events.pipeThrough(new TextDecoderStream(), leave)) {
+      for await (
+        const text of events.pipeThrough(new TextDecoderStream(), leave)
+      ) {
         const now = performance.now() + offset;
         for (const [, at] of text.matchAll(/"at":([\d.]+)}/g)) {
           delays[phase].push(now - at);

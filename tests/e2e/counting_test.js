@@ -177,23 +177,28 @@ Deno.test("requests go on while a count hangs, and Ctrl-C gives a partial report
 });
 
 Deno.test("a count times out, also when its reply begins and then stalls", async () => {
-  const stalled = () => new Response(new ReadableStream({ start: (body) => body.enqueue(Uint8Array.of(123)) }));
+  const stalled = () =>
+    new Response(
+      new ReadableStream({ start: (body) => body.enqueue(Uint8Array.of(123)) }),
+    );
   // The runtime forgets a fetch's signal when it collects garbage.
   const collecting = setInterval(globalThis.gc, 50);
-  await Promise.all([() => new Promise(() => {}), stalled].map(async (onCount) => {
-    using fake = fakeApi({ onCount });
-    const count = createCount({
-      upstream: parseUpstream(fake.url),
-      query: "",
-      headers: Object.entries(HEADERS),
-      secrets: [],
-      stop: new AbortController().signal,
-      timeoutMs: 200,
-    });
-    const { why, error } = await count(request());
-    assertEquals(why, "silent");
-    assertStringIncludes(error, "timed out");
-  })).finally(() => clearInterval(collecting));
+  await Promise.all(
+    [() => new Promise(() => {}), stalled].map(async (onCount) => {
+      using fake = fakeApi({ onCount });
+      const count = createCount({
+        upstream: parseUpstream(fake.url),
+        query: "",
+        headers: Object.entries(HEADERS),
+        secrets: [],
+        stop: new AbortController().signal,
+        timeoutMs: 200,
+      });
+      const { why, error } = await count(request());
+      assertEquals(why, "silent");
+      assertStringIncludes(error, "timed out");
+    }),
+  ).finally(() => clearInterval(collecting));
 });
 
 const UNUSABLE = {
