@@ -7,6 +7,8 @@ export const MIB = 1024 * KIB;
 
 /** A decoded `/v1/messages` body is held in memory. Twice what the API takes. */
 export const BODY_BYTES = 64 * MIB;
+/** Up to this length a body's room is taken at once, which a stalled client holds. */
+export const RESERVED_BYTES = 4 * MIB;
 /** A local client that takes this long to send a body has stalled; let go of it. */
 export const BODY_MS = 60_000;
 /** The runtime unpacks a chunk all at once. A slice gives 32 MiB at the most. */

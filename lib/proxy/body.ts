@@ -1,5 +1,11 @@
 import { LimitedBytesTransformStream } from "@std/streams/limited-bytes-transform-stream";
-import { BODY_BYTES, BODY_MS, MIB, UNPACK_SLICE_BYTES } from "../../limits.ts";
+import {
+  BODY_BYTES,
+  BODY_MS,
+  MIB,
+  RESERVED_BYTES,
+  UNPACK_SLICE_BYTES,
+} from "../../limits.ts";
 import { Refusal } from "./refusal.ts";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -61,10 +67,10 @@ export async function readBody(
   timeoutMs: number = BODY_MS,
 ): Promise<Bytes> {
   const { headers } = request;
-  const length = headers.get("content-length");
-  if (Number(length) > BODY_BYTES) throw tooLarge();
+  const length = Number(headers.get("content-length") ?? NaN);
+  if (length > BODY_BYTES) throw tooLarge();
   // The runtime reads a plain body of known length with no copy to collect.
-  const known = length !== null && !headers.has("content-encoding");
+  const known = length <= RESERVED_BYTES && !headers.has("content-encoding");
   const body = known ? null : streamBody(request);
   const source = body ? new Response(limited(body, BODY_BYTES)) : request;
 

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertMatch } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertRejects } from "@std/assert";
 import { delay } from "@std/async/delay";
 import { Buffer } from "node:buffer";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
@@ -6,10 +6,12 @@ import {
   BODY_BYTES,
   JSON_DEPTH,
   MIB,
+  PACE,
   PARTS,
   UNSAVED_BYTES,
 } from "../../limits.ts";
 import { createTap } from "../../lib/capture/tap.ts";
+import { readBody } from "../../lib/proxy/body.ts";
 import { apiError, EVENT_STREAM, fakeApi } from "../support/fake_api.js";
 import { memoryMb, occurrences, until } from "../support/process.js";
 import { filesIn, startProxy } from "../support/proxy.js";
@@ -147,6 +149,16 @@ Deno.test("a client that does not read holds the upstream back, and one that sta
   ], [0, 1]);
 });
 
+Deno.test("a body that stops halfway is given up with 408", async () => {
+  const body = new ReadableStream({
+    start: (half) => half.enqueue(new Uint8Array(1)),
+  });
+  const refusal = await assertRejects(() =>
+    readBody(new Request("http://127.0.0.1/", { method: "POST", body }), 10)
+  );
+  assertEquals(refusal.toResponse().status, 408);
+});
+
 Deno.test("a body past the limit gets 413 in bounded memory, however it is sent", async () => {
   using fake = fakeApi();
   await using proxy = await startProxy(fake);
@@ -245,5 +257,21 @@ Deno.test("past the limit on unsaved bytes, a request waits until the recorder c
   assertEquals(await Promise.race([room, handed.then(() => "waits")]), "waits");
   port2.postMessage(1);
   assertEquals(await room, "room");
+  [port1, port2].forEach((port) => port.close());
+});
+
+Deno.test("a recorder that got stuck in a flood holds no request below that limit", async () => {
+  const { port1, port2 } = new MessageChannel();
+  const warnings = [];
+  const tap = createTap(port1, (text) => warnings.push(text));
+  const handed = new Promise((resolve) => port2.onmessage = resolve);
+  tap.request("", [], new Uint8Array(2 * PACE.bytes));
+  await handed;
+  const heard = new Promise((resolve) =>
+    port1.addEventListener("message", resolve)
+  );
+  port2.postMessage(1);
+  await heard;
+  assertEquals([await tap.room().then(() => "room"), warnings], ["room", []]);
   [port1, port2].forEach((port) => port.close());
 });
