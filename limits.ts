@@ -24,8 +24,8 @@ export const UNSAVED_BYTES = 256 * MIB;
  * `bytes` unsaved they wait, as long as it finishes something every `ms`.
  */
 export const PACE = { bytes: 8 * MIB, ms: 50 };
-/** Traffic goes to the recorder in batches, so that forwarding comes first. */
-export const HAND_OVER_MS = 50;
+/** The recorder gets traffic in batches, and a reply's end once the client has it. */
+export const HAND_OVER_MS = { batch: 50, end: 4 };
 
 // Saving
 

@@ -26,6 +26,7 @@ export function createTap(
   let batch: Traffic[] = [];
   let owned: ArrayBuffer[] = [];
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let due = Infinity;
   let unsaved = 0;
   let freed = Promise.withResolvers<void>();
   let lastFreed = -Infinity;
@@ -40,22 +41,19 @@ export function createTap(
 
   function handOver(): void {
     port.postMessage(batch, owned);
-    [batch, owned, timer] = [[], [], undefined];
+    [batch, owned, due] = [[], [], Infinity];
   }
 
-  function send(traffic: Traffic): void {
+  function send(traffic: Traffic, withinMs: number = HAND_OVER_MS.batch): void {
     batch.push(traffic);
     if ("bytes" in traffic) {
       owned.push(traffic.bytes.buffer);
       unsaved += traffic.bytes.length;
     }
-    timer ??= setTimeout(handOver, HAND_OVER_MS);
-  }
-
-  function sendSoon(traffic: Traffic): void {
-    batch.push(traffic);
+    if (performance.now() + withinMs >= due) return;
+    due = performance.now() + withinMs;
     clearTimeout(timer);
-    timer = setTimeout(handOver);
+    timer = setTimeout(handOver, withinMs);
   }
 
   return {
@@ -78,12 +76,8 @@ export function createTap(
       const end = (whole: boolean) => {
         if (!open.delete(end)) return;
         const ms = Math.round(performance.now() - began);
-        sendSoon({
-          type: "end",
-          id,
-          whole: whole && length <= REPLY_BYTES,
-          ms,
-        });
+        whole &&= length <= REPLY_BYTES;
+        send({ type: "end", id, whole, ms }, HAND_OVER_MS.end);
       };
       open.add(end);
       return {
@@ -110,7 +104,7 @@ export function createTap(
 
     close() {
       open.forEach((end) => end(false));
-      sendSoon({ type: "close" });
+      send({ type: "close" }, 0);
     },
   };
 }

@@ -4,6 +4,7 @@ import { dryRunReply } from "./dry_run.ts";
 import { dropped, forwarded, type HeaderList, isLocal } from "./headers.ts";
 import { Refusal } from "./refusal.ts";
 import { relay, type ReplyWatcher } from "./relay.ts";
+import { uncopied } from "./uncopied.ts";
 import { callUpstream, type Upstream, whyUnreachable } from "./upstream.ts";
 
 export interface ProxyOptions {
@@ -80,7 +81,7 @@ export function createHandler(
         watch = watcher.request(url.search, headers, body);
         return dryRun
           ? dryRunReply(body)
-          : forward(request, target, headers, body);
+          : forward(request, target, headers, uncopied(body));
       }
       if (dryRun && url.pathname !== "/v1/messages/count_tokens") {
         throw new Refusal("missing", "a dry run forwards only token counts");

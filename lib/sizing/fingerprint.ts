@@ -5,7 +5,8 @@ import type { Item } from "./prompt.ts";
 
 /** A 52-bit stand-in for a text, so that comparing needs no copy of it. */
 export function fingerprint(text: string): number {
-  return parseInt(hash("sha1", text, "hex").slice(0, 13), 16);
+  // On a CPU without SHA instructions, this takes a third of SHA-1's time.
+  return parseInt(hash("sha512", text, "hex").slice(0, 13), 16);
 }
 
 /** Equal for equal blocks, wherever their `cache_control` is. */

@@ -256,3 +256,46 @@ for (const slash of ["", "/"]) {
     );
   });
 }
+
+Deno.test("a body goes with its length, and whole though it is saved before the upstream reads it", async () => {
+  const saved = Promise.withResolvers();
+  const pieces = [];
+  const body = JSON.stringify(request({ system: prose(12_000_000) }));
+  const received = () => String(Buffer.concat(pieces)).split("\r\n\r\n");
+  using upstream = await rawServer(async (socket, head) => {
+    pieces.push(Buffer.from(head));
+    socket.pause();
+    await saved.promise;
+    socket.on("data", (piece) => {
+      pieces.push(piece);
+      if (piece.at(-1) === 0x7d && received()[1].length === body.length) {
+        socket.end("HTTP/1.1 204 No Content\r\n\r\n");
+      }
+    }).resume();
+  });
+  await using proxy = await startProxy(upstream);
+  const reply = proxy.post(body);
+  saved.resolve(await proxy.saved());
+  assertEquals((await reply).status, 204);
+  assertStringIncludes(received()[0], `content-length: ${body.length}`);
+  assert(received()[1] === body);
+});
+
+Deno.test("a request whose connection drops is not sent again behind the client's back", async () => {
+  let requests = 0;
+  using upstream = await rawServer((socket, head) => {
+    const read = (data) => {
+      if (!String(data).endsWith("}")) return;
+      if (++requests === 2) socket.end();
+      else socket.write("HTTP/1.1 204 No Content\r\n\r\n");
+    };
+    socket.on("data", read);
+    read(head);
+  });
+  await using proxy = await startProxy(upstream);
+  const statuses = [];
+  for (let turn = 0; turn < 3; turn++) {
+    statuses.push((await proxy.post("{}")).status);
+  }
+  assertEquals([statuses, requests], [[204, 502, 204], 3]);
+});
