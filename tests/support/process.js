@@ -30,6 +30,7 @@ export const CLI = [
   "--no-prompt",
   "-NRWE",
   "--allow-run",
+  "--v8-flags=--max-semi-space-size=2",
   join(ROOT, "main.ts"),
 ];
 
