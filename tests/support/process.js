@@ -22,11 +22,15 @@ const { denoDir } = JSON.parse(
 );
 export const DENO_DIR = denoDir;
 
-/** The command as it is installed, with the grants that it narrows itself. */
+/**
+ * The command as it is installed, with the grants that it narrows itself.
+ * Without `--cached-only`, Deno asks the registry about packages on a new cache.
+ */
 export const CLI = [
   DENO,
   "run",
   "-q",
+  "--cached-only",
   "--no-prompt",
   "-NRWE",
   "--allow-run",
