@@ -17,7 +17,7 @@ import { growthOf } from "./growth.ts";
 import { Html, markup, table } from "./html.ts";
 import script from "./script.js" with { type: "text" };
 import style from "./style.css" with { type: "text" };
-import { kindOf, treemapOf } from "./treemap.ts";
+import { kindOf, shortName, treemapOf } from "./treemap.ts";
 
 /** A run as one page that loads nothing. `texts` has the parts to show. */
 export function runPage(run: Run, texts: Map<Entry, string>): string {
@@ -34,14 +34,18 @@ export function runPage(run: Run, texts: Map<Entry, string>): string {
     "prompt tokens": grouped(prompts),
     "from the cache": percent(summary.usage.cache_read_input_tokens, prompts),
     "output tokens": grouped(summary.usage.output_tokens),
-    "cache misses": grouped(misses.length),
+    [misses.length === 1 ? "cache miss" : "cache misses"]: grouped(
+      misses.length,
+    ),
     "at list prices": summary.cost_usd ? dollars(summary.cost_usd) : "",
   }).map(([label, figure]) =>
     figure && markup`<div><b>${figure}</b>${label}</div>`
   );
 
   const cuts = bestCuts(groups, unused).map((cut) =>
-    markup`<li><b>${cut.name}</b><span>${sentFigure(cut)} tokens${
+    markup`<li><b title="${cut.name}">${shortName(cut.name)}</b><span>${
+      sentFigure(cut)
+    } tokens${
       cut.cost_usd ? `, ${dollars(cut.cost_usd)}` : ""
     }, ${cut.why}</span><code>${cut.how}</code></li>`
   );

@@ -30,6 +30,11 @@ export function kindOf(group: string): string {
   return group.split(":")[0];
 }
 
+/** A group's name, with a memory file's path cut to its last folder. */
+export function shortName(group: string): string {
+  return group.replace(/^memory:.*[\\/](?=[^\\/]+[\\/])/, "");
+}
+
 /** Groups and their parts, by tokens sent. Each of `shown` is a button. */
 export function treemapOf(groups: TotalLine[], shown: Entry[]): Html {
   const byGroup = Map.groupBy(shown.entries(), ([, entry]) => entry.group);
@@ -74,9 +79,7 @@ export function treemapOf(groups: TotalLine[], shown: Entry[]): Html {
       const { name } = tile.data.group!;
       return markup`<div class="group" data-kind="${kindOf(name)}" style="${
         box(tile, root)
-      }"><b title="${name}">${
-        name.replace(/^memory:.*[\\/](?=[^\\/]+[\\/])/, "")
-      }</b><div>${
+      }"><b title="${name}">${shortName(name)}</b><div>${
         tile.children!.map((child) => part(child, tile))
       }</div></div>`;
     })
