@@ -135,9 +135,11 @@ Deno.test("a client that does not read holds the upstream back, and one that sta
       () => rawClient(proxy.port, postHead(60 * MIB) + "x".repeat(1000)),
     ),
   );
-  for (let before; !written || before !== written; await delay(300)) {
-    before = written;
-  }
+  await until(async () => {
+    const before = written;
+    await delay(300);
+    return written && written === before;
+  });
 
   assert(written < 100, `${written} MiB`);
   assertEquals((await proxy.post(null, { method: "GET" })).status, 204);

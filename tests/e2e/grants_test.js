@@ -114,7 +114,7 @@ for (
       "--upstream",
       upstream.url,
     ];
-    await using proxy = start([...command, ...flags, "--", "sleep", "60"]);
+    await using _proxy = start([...command, ...flags, "--", "sleep", "60"]);
     const init = {
       method: "POST",
       headers: HEADERS,
