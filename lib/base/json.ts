@@ -40,12 +40,14 @@ export function parseJson(text: string): unknown {
   } catch {
     const start = text.trimStart();
     if (!start) throw new BadInput("is empty");
-    if (open > 0 && /^[[{]/.test(start)) {
-      throw new BadInput("is cut off: its JSON does not end");
+    if (!/^[[{]/.test(start)) {
+      throw new BadInput("is not JSON: it does not start with {");
     }
-    const several = splitRecords(start).length > 1;
+    if (open > 0) throw new BadInput("is cut off: its JSON does not end");
     throw new BadInput(
-      several ? "holds more than one JSON value" : "is not JSON",
+      splitRecords(start).length > 1
+        ? "holds more than one JSON value"
+        : "is not JSON: look for a trailing comma, a comment or a bare word",
     );
   }
 }

@@ -70,7 +70,8 @@ Deno.test("a file that is no request exits 1 and says which kind of fault it has
     [" \r\n", /is empty/],
     [line.slice(0, 40), /is cut off/],
     [Buffer.from(line).subarray(0, -3), /is cut off/],
-    ["model: x", /is not JSON/],
+    [`// a note\n${line}`, /is not JSON: it does not start with \{/],
+    [line.replace(/\}$/, ",}"), /is not JSON: .*trailing comma/],
     [`${line}\n${line}\n`, /more than one/],
     ['{"type":"summary"}', /not a Messages request/],
     [
