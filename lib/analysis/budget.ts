@@ -24,7 +24,7 @@ export function checkBudget(
     text: `cannot check the budget of ${subject}: ${why}`,
   });
   if (!report) return unknown("there is no report");
-  const { full, estimate, left_out = 0 } = report.summary;
+  const { full, estimate, left_out = 0, connecting = [] } = report.summary;
   if (full === null) {
     return unknown(
       estimate === undefined
@@ -33,10 +33,11 @@ export function checkBudget(
     );
   }
 
-  const groups = report.groups.filter(({ name }) =>
-    name === group || name.split(":")[0] === group
-  );
-  if (group && !groups.length) {
+  const covers = (name: string) =>
+    !group || name === group || name.split(":")[0] === group;
+  const groups = report.groups.filter(({ name }) => covers(name));
+  const [late] = connecting.filter((server) => covers(`mcp:${server}`));
+  if (group && !groups.length && !late) {
     return {
       state: "absent",
       text: `the request has no group ${group}, so it counts as 0`,
@@ -53,6 +54,7 @@ export function checkBudget(
     } over its limit of ${grouped(limit)}`;
     return { state: "over", text };
   }
+  if (late) return unknown(`the MCP server ${late} was still connecting`);
   return missing
     ? unknown(`${plural(missing, "part")} of it could not be counted`)
     : {

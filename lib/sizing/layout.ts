@@ -14,10 +14,10 @@ export type Region =
   | "servers";
 
 export interface Marker {
-  /** Matches one line. For a memory file, its first group is the path. */
+  /** Matches one line. Its first group is a memory file's path, or the name. */
   line: RegExp;
   opens: Region;
-  /** The part's name. Without one, the part is named by its first words. */
+  /** The part's name. Without one or a group, its first words are. */
   name?: string;
   /** Regions whose authors may write such a line; there it is only text. */
   textIn?: Region[];
@@ -35,22 +35,38 @@ export const BILLING = "x-anthropic-billing-header:";
 /** Keeps tool deferral on. The user can neither call it nor turn it off. */
 export const PLACEHOLDER_TOOL = "DeferredToolPlaceholder";
 
+/** Loads the deferred tools. Without it, all of them are sent whole. */
+export const SEARCH_TOOL = "ToolSearch";
+
+/** On the last line of an agent's entry, which can span paragraphs. */
+export const AGENT_END = "(Tools: ";
+
+/** Ends a text that the client cut short, perhaps inside a code fence. */
+export const TRUNCATED = "[truncated]";
+
+/** The part that lists MCP servers whose tools the request does not have yet. */
+export const CONNECTING = "MCP servers still connecting";
+
 const AUTHORED: Region[] = ["memory", "servers"];
 
 // deno-fmt-ignore
 export const MARKERS: Marker[] = [
-  { line: /^Contents of (.+) \([^()]*\):$/, opens: "memory" },
+  { line: /^Contents of ((?:[/\\~]|\w:).+|.+\.md) \([^()]*\):$/, opens: "memory" },
   { line: /^Contents of (.+\.md):$/, opens: "memory", textIn: AUTHORED },
   { line: /^The following skills are available for use with the Skill tool:/, opens: "skills", name: "skills header" },
   { line: /^Available agent types for the Agent tool:/, opens: "agents", name: "agents header" },
   { line: /^The following deferred tools are now available via ToolSearch/, opens: "deferred", name: "deferred tools header" },
   { line: /^# MCP Server Instructions$/, opens: "servers", name: "MCP instructions header", textIn: ["memory"] },
-  { line: /^The following MCP servers are still connecting/, opens: "client", name: "MCP servers still connecting" },
+  { line: /^The following MCP servers are still connecting/, opens: "client", name: CONNECTING },
   { line: /^(# claudeMd$|Codebase and user instructions are shown below)/, opens: "client", name: "memory header", textIn: AUTHORED },
   { line: /^(# gitStatus$|gitStatus: This is)/, opens: "client", name: "git status" },
   { line: /^# Environment$/, opens: "client", name: "Environment", textIn: AUTHORED },
   { line: /^# currentDate$/, opens: "client", name: "date" },
   { line: /^Today's date is \d{4}-\d\d-\d\d\.$/, opens: "client", name: "date", textIn: ["memory"] },
+  { line: /^(\w+(?::\S+)? hook) (?:success|additional context):/, opens: "client", textIn: ["memory"] },
+  { line: /^(Plan mode) (?:is|still) active/, opens: "client", textIn: ["memory"] },
+  { line: /^While ([\w ]+ mode) is active:$/, opens: "client", textIn: ["memory"] },
+  { line: /^(?:# Output Style: |\S.{0,80} output style is active\.)/, opens: "client", name: "output style", textIn: ["memory"] },
   { line: /^# userEmail$/, opens: "client", name: "user email" },
   { line: /^# important-instruction-reminders$/, opens: "client", name: "instruction reminders" },
   { line: /^ {6}IMPORTANT: this context may or may not/, opens: "client", name: "reminder footer" },
@@ -64,21 +80,33 @@ export function entryName(line: string): string | undefined {
   return match?.[1] ?? match?.[2];
 }
 
-/** The server in `mcp__<server>__<tool>`. */
+/**
+ * The server in `mcp__<server>__<tool>`. The client spells punctuation as `_`,
+ * so the tools of `Git (work)` start with `mcp__Git__work___`: `Git_work`.
+ */
 export function serverOfTool(name: string): string | undefined {
-  return /^mcp__(\S+?)__/.exec(name)?.[1];
+  return (/^mcp__(\S+?)___/.exec(name) ?? /^mcp__(\S+?)__/.exec(name))?.[1]
+    .replace(/_+/g, "_");
 }
 
-/** The server that a `## name` line would name, spelled as in its tools. */
-export function serverOfHeading(line: string): string | undefined {
-  return /^## (.+)/.exec(line)?.[1].replace(/[^\w-]/g, "_");
+/** The server that the user knows by this name, as `serverOfTool` has it. */
+export function serverNamed(name: string): string | undefined {
+  const punctuation = name.startsWith("claude.ai ") ? /[^\w-]+/g : /[^\w-]/g;
+  return serverOfTool(`mcp__${name.replace(punctuation, "_")}__`);
+}
+
+/** The servers that the `CONNECTING` part lists, one a line below its marker. */
+export function connectingIn(text: string): string[] {
+  const [list] = text.split(/\n\s*\n|\n</);
+  return list.split("\n").filter((line) => !/MCP servers|^</.test(line))
+    .flatMap((line) => serverNamed(line.trim()) ?? []);
 }
 
 /** The server that a call uses, through its own tools or the resource tools. */
 export function serverOfCall(call: Json): string | undefined {
   const name = asText(call.name);
   return /McpResource/.test(name)
-    ? serverOfHeading(`## ${asText(asJson(call.input).server)}`)
+    ? serverNamed(asText(asJson(call.input).server))
     : serverOfTool(name);
 }
 

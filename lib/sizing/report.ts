@@ -18,6 +18,8 @@ export interface SummaryLine {
   /** How many parts `full` leaves out. */
   left_out?: number;
   warnings?: string[];
+  /** MCP servers that had not connected yet, and so are in no figure. */
+  connecting?: string[];
   /** How many lines follow, so that a reader can tell a cut-off file. */
   lines?: number;
 }
@@ -90,12 +92,20 @@ export function reportLines({ summary, parts, groups }: Report): object[] {
 
 /** What the user must be told beside a report. */
 export function reportWarnings({ summary }: Report): string[] {
-  const { error, estimate, warnings = [] } = summary;
-  if (error === null) return warnings;
+  const { error, estimate, warnings = [], connecting } = summary;
+  const early = connecting
+    ? [
+      `these MCP servers were still connecting, so no figure has them: ${
+        connecting.join(", ")
+      }. To wait for them, give claude --mcp-config .mcp.json`,
+    ]
+    : [];
+  if (error === null) return [...warnings, ...early];
   return [
     estimate === undefined
       ? `a request is not sized: ${error}`
       : `estimating offline, because ${error}`,
+    ...early,
   ];
 }
 

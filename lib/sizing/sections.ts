@@ -1,13 +1,15 @@
 import { LONG_TEXT_CHARS, SECTIONS } from "../../limits.ts";
 import {
+  AGENT_END,
   BILLING,
   entryName,
   type Marker,
   MARKERS,
   type Region,
   REMINDER,
-  serverOfHeading,
+  serverNamed,
   serverOfTool,
+  TRUNCATED,
 } from "./layout.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { brief } from "./names.ts";
@@ -56,6 +58,7 @@ export function sectionsOf(
 
   const sections: Section[] = [];
   const instructed = new Set<string>();
+  const lastAgentEnd = text.lastIndexOf(AGENT_END);
   let scope = outside;
   /** True where the next line starts a section, whatever it says. */
   let fresh = true;
@@ -77,24 +80,30 @@ export function sectionsOf(
 
   function enter(line: Line, marker: Marker): void {
     line.restart();
+    const [, named] = marker.line.exec(line.text)!;
     if (marker.opens === "memory") {
-      const path = marker.line.exec(line.text)![1];
-      const title = brief(path.split(/[\\/]/).at(-1)!);
-      scope = { region: "memory", group: `memory:${path}`, title };
+      const title = brief(named.split(/[\\/]/).at(-1)!);
+      scope = { region: "memory", group: `memory:${named}`, title };
       return cut(line, scope.group, title);
     }
     scope = { ...client, region: marker.opens };
-    const name = marker.name ?? brief(line.text.replace(REMINDER.open, ""));
+    const name = marker.name ??
+      brief(named ?? line.text.replace(REMINDER.open, ""));
     if (fresh || name !== sections.at(-1)?.name) cut(line, shared, name);
   }
 
   function readEntry(line: Line, list: "skills" | "agents"): void {
+    const inAgent = sections.at(-1)?.group === "agents" &&
+      !previous.includes(AGENT_END) && line.start <= lastAgentEnd;
+    if (inAgent) return;
     const name = entryName(line.text);
+    // In a user message, the skills have a reminder to themselves.
+    const canEnd = list === "agents" || role !== "user";
     const resumes = !line.afterBlank && !/:$|^#|^\s*- /.test(previous);
     if (name && (!listEnd || resumes)) {
       if (listEnd) sections.pop();
       cut(line, list, brief(name));
-    } else if (line.afterBlank && !listEnd) {
+    } else if (canEnd && line.afterBlank && !listEnd) {
       cut(line, shared, `${list} footer`);
       listEnd = sections.at(-1);
     }
@@ -119,10 +128,11 @@ export function sectionsOf(
 
   /** A server's text has `##` headings of its own, so a name must be known. */
   function startsServer(line: Line): boolean {
-    const server = serverOfHeading(line.text);
-    if (!server || line.quoted || instructed.has(server)) return false;
+    const server = line.text.startsWith("## ") &&
+      serverNamed(line.text.slice(3));
+    if (!server || line.quoted || instructed.has(line.text)) return false;
     if (scope.title && !servers.has(server)) return false;
-    instructed.add(server);
+    instructed.add(line.text);
     line.restart();
     const title = `${brief(server)} instructions`;
     scope = { region: "servers", group: `mcp:${server}`, title };
@@ -169,6 +179,7 @@ export function sectionsOf(
   for (const line of linesOf(text)) {
     if (sections.length >= SECTIONS) break;
     read(line);
+    if (line.text.endsWith(TRUNCATED)) line.restart();
     previous = line.text;
   }
   for (const section of sections) section.name ||= "reminder header";

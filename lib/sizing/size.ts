@@ -5,6 +5,7 @@ import { type Counted, isMiss, type Miss } from "./counting.ts";
 import { fingerprint, partPrint } from "./fingerprint.ts";
 import { NO_THINKING } from "./fixes.ts";
 import { countFull, type FullCount, isConstant } from "./full_count.ts";
+import { CONNECTING, connectingIn } from "./layout.ts";
 import { measure, type MeasureOptions } from "./measure.ts";
 import { type Part, partsOf } from "./parts.ts";
 import type { Prompt } from "./prompt.ts";
@@ -127,8 +128,18 @@ export async function size(
     error: miss?.error ?? null,
     left_out: leftOut.size,
     warnings,
+    connecting: stillConnecting(parts),
   }, lines);
   return { report, miss };
+}
+
+/** The servers that the client announced and that have no part, if any. */
+function stillConnecting(parts: Part[]): string[] | undefined {
+  const groups = new Set(parts.map((part) => part.group));
+  const servers = parts.filter((part) => part.name === CONNECTING)
+    .flatMap((part) => connectingIn(textOf(part)))
+    .filter((server) => !groups.has(`mcp:${server}`));
+  return servers.length ? servers : undefined;
 }
 
 /** The full count, unless it is of no use. */

@@ -201,6 +201,25 @@ Deno.test("a budget passes at its limit and fails one over, saying by how much",
   assertMatch(absent.stderr, /warning: .*mcp:gone/);
 });
 
+Deno.test("a server that was still connecting is named, and no budget passes without it", async () => {
+  using fake = fakeApi();
+  const body = example();
+  body.messages[1].content =
+    "The following MCP servers are still connecting:\nslow\ntracker\n\nWait for them.";
+  const codes = {
+    "mcp=99999": 1,
+    "mcp:slow=9": 1,
+    "99999": 1,
+    "mcp=1": 3,
+    "mcp:tracker=99999": 0,
+  };
+  for (const [budget, expected] of Object.entries(codes)) {
+    const { code, stderr } = await size(fake, body, ["--budget", budget]);
+    assertEquals(code, expected, budget);
+    assertMatch(stderr, /still connecting.*: slow\. .*--mcp-config/);
+  }
+});
+
 Deno.test("a figure that was estimated or partly counted never passes a budget", async () => {
   using flaky = fakeApi({
     onCount: (call) => lacksBash(call) ? apiError(400, "no") : undefined,

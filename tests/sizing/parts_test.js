@@ -48,7 +48,7 @@ for (const [system, eol] of [["Unix", "\n"], ["Windows", "\r\n"]]) {
     const files = [
       memoryFile(
         path,
-        "# Environment\nours\n```\n# install\n```\n## Test\n## Test",
+        "# Environment\n\nContents of the shed (ours):\n```\n# install\n```\n## Test\n## Test",
       ),
       memoryFile("/rules/api.md", "No heading."),
     ];
@@ -124,6 +124,62 @@ Deno.test("the same lists are found in system, in a system message and in a remi
       "skills header",
       "date",
     ]);
+  }
+});
+
+const inSystemMessage = (...texts) =>
+  rows({ messages: [{ role: "system", content: texts.join("\n\n") }] });
+
+Deno.test("each server gets its own instructions, whatever its name, also after a cut-off fence", () => {
+  assertEquals(
+    inSystemMessage(
+      `${DEFERRED}\nmcp__db__a\nmcp__Git__home___a\nmcp__Git__work___a\nmcp__claude_ai_A_B__a`,
+      "# MCP Server Instructions",
+      "## db\n```sql\nSELECT… [truncated]",
+      "## Git (home)\n```\nlog\n```",
+      "## Git (work)\nLog.",
+      "## claude.ai A & B\nAsk.",
+    ).filter((row) => row.startsWith("mcp:")).map((row) => row.split(" ")[0]),
+    Array(2).fill([
+      "mcp:db",
+      "mcp:Git_home",
+      "mcp:Git_work",
+      "mcp:claude_ai_A_B",
+    ]).flat(),
+  );
+});
+
+Deno.test("an entry keeps all its paragraphs, and nothing that the client adds after it", () => {
+  const agents =
+    "Available agent types for the Agent tool:\n- last: tests\n\nExample:\n- note: x\n (Tools: Read)";
+  assertEquals(
+    partsIn({ system: `${agents}\n\nLaunch them.`, messages: [] }).map((
+      { name, range },
+    ) => [name, range[1] > agents.length]),
+    [["agents header", false], ["last", true], ["agents footer", true]],
+  );
+  assertEquals(
+    inUser(reminder(`${SKILLS}\n\n- a: one\n\nUse when:\n- it rains\n- b: two`))
+      .slice(1, -1),
+    ["skills | a", "skills | b"],
+  );
+  const additions = {
+    "Stop hook": "Stop hook success: Status\nFine.\n- branch: main",
+    "Plan mode": "Plan mode is active. Do not edit.",
+    "auto mode": "While auto mode is active:",
+    "output style": "Terse output style is active. Keep to it.",
+  };
+  for (
+    const list of [
+      `${SKILLS}\n\n- a: one`,
+      "# MCP Server Instructions\n\n## db\nAsk.",
+    ]
+  ) {
+    for (const [name, addition] of Object.entries(additions)) {
+      assertEquals(inSystemMessage(list, addition).slice(2), [
+        `context | ${name}`,
+      ]);
+    }
   }
 });
 
