@@ -36,5 +36,8 @@ export function messageOf(error: unknown): string {
 
 /** A file system error's cause, without the path that makes each one different. */
 export function fileTrouble(error: unknown): string {
-  return messageOf(error).replace(/ \(os error.*|: \w+ '.*/s, "");
+  return messageOf(error).replace(
+    / \(os error.*|: \w+ '.*|, run again with.*/s,
+    "",
+  );
 }

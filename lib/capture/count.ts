@@ -32,6 +32,7 @@ export interface CountOptions {
   secrets: string[];
   /** Ends every count, running or yet to come. */
   stop: AbortSignal;
+  onStatus?: (status: number) => void;
   timeoutMs?: number;
 }
 
@@ -44,6 +45,8 @@ const WHY: Record<number, Miss["why"]> = {
   [STATUS_CODE.NotFound]: "unusable",
   [STATUS_CODE.MethodNotAllowed]: "unusable",
   [STATUS_CODE.NotImplemented]: "unusable",
+  [STATUS_CODE.BadGateway]: "silent",
+  [STATUS_CODE.GatewayTimeout]: "silent",
   [STATUS_CODE.RequestTimeout]: "busy",
   [STATUS_CODE.Conflict]: "busy",
   [STATUS_CODE.TooManyRequests]: "busy",
@@ -74,6 +77,7 @@ export function createCount(
     try {
       const call = { method: "POST", target, headers, body, signal };
       const reply = await callUpstream(upstream, call);
+      options.onStatus?.(reply.status);
       return judge(reply, await textOf(reply, signal));
     } catch (error) {
       const late = new Error(`timed out after ${timeoutMs / 1000} s`);
@@ -96,7 +100,7 @@ export function createCount(
     if (why === "unusable") {
       return miss(why, `the upstream cannot count: ${said}`);
     }
-    const wait = why === "busy" ? retryAfterMs(headers) : 0;
+    const wait = mayPass(why) ? retryAfterMs(headers) : 0;
     if (wait > RETRY_AFTER_MS) {
       return halt = miss(
         why,
@@ -122,11 +126,16 @@ export function createCount(
       const counted = await attempt(body);
       if (!isMiss(counted)) return counted;
       if (stop.aborted) return STOPPED;
-      const passing = counted.why === "busy" || counted.why === "silent";
-      if (halt || !passing || tries === COUNT_TRIES) return counted;
+      if (halt || !mayPass(counted.why) || tries === COUNT_TRIES) {
+        return counted;
+      }
       notBefore = Date.now() + BACKOFF_MS * 2 ** (tries - 1);
     }
   };
+}
+
+function mayPass(why: Miss["why"]): boolean {
+  return why === "busy" || why === "silent";
 }
 
 /** Needs the signal itself: `fetch` lets go of it once garbage is collected. */

@@ -1,6 +1,6 @@
 /** What the threads say to each other. */
 import type { Bytes } from "../proxy/body.ts";
-import type { HeaderList } from "../proxy/headers.ts";
+import type { Sent } from "../proxy/handler.ts";
 import type { Sizing } from "../sizing/size.ts";
 
 /** From the server to the recorder, in batches. `id` is one exchange. */
@@ -11,15 +11,11 @@ export type Traffic =
   | { type: "end"; id: number; whole: boolean; ms: number }
   | { type: "close" };
 
-export interface RequestSeen {
+export interface RequestSeen extends Sent {
   type: "request";
   id: number;
   /** Milliseconds since 1970. */
   started: number;
-  query: string;
-  headers: HeaderList;
-  /** Its body. */
-  bytes: Bytes;
 }
 
 export interface ReplyHead {

@@ -1,6 +1,7 @@
 import { asJson, asText, TooDeep } from "../base/json.ts";
 import { toJsonLines } from "../base/jsonl.ts";
 import { fileTrouble } from "../base/text.ts";
+import { droppedWarning } from "../proxy/headers.ts";
 import type { Upstream } from "../proxy/upstream.ts";
 import { type CleanBody, cleanBody } from "./clean_body.ts";
 import { createCount } from "./count.ts";
@@ -37,7 +38,7 @@ export async function run(options: RecorderOptions, link: Link): Promise<void> {
   const tally = { seen: 0, saved: 0 };
 
   async function save(
-    { id, started, query, headers, bytes }: RequestSeen,
+    { id, started, query, headers, withheld, bytes }: RequestSeen,
   ): Promise<void> {
     tally.seen++;
     const secrets = secretsOf(headers, passHeaders, upstream);
@@ -47,7 +48,7 @@ export async function run(options: RecorderOptions, link: Link): Promise<void> {
     } catch (error) {
       const why = error instanceof TooDeep ? error.message : "is not JSON";
       return link.warn(
-        `a request body ${why}, so it was forwarded but not saved`,
+        `a request body ${why}, so it is not saved`,
       );
     }
     const { line, value } = clean;
@@ -60,12 +61,16 @@ export async function run(options: RecorderOptions, link: Link): Promise<void> {
     const model = asText(asJson(value).model);
     meters.set(id, createMeter({ n, model, started, secrets }));
     if (sizes === "none") return;
+    const onStatus = (status: number) => {
+      const warning = droppedWarning(status, withheld);
+      if (warning) link.warn(warning);
+    };
+    const counting = { upstream, query, headers, secrets, onStatus };
     sizer.offer(
       n,
       value,
       length,
-      () =>
-        createCount({ upstream, query, headers, secrets, stop: stop.signal }),
+      () => createCount({ ...counting, stop: stop.signal }),
     );
   }
 

@@ -14,8 +14,13 @@ export function secretsOf(
   const names = ["x-api-key", "authorization", ...passed];
   const values = headers.filter(([name]) => names.includes(name))
     .flatMap(([, value]) => [value, /^\w+ +(\S+)$/.exec(value)?.[1] ?? ""]);
-  return [...values, btoa(login), login.replace(/^[^:]*:/, ""), query]
-    .filter(Boolean);
+  // A user name or a query value can be a token, or as plain as `1`.
+  const tokens = long([
+    login.split(":")[0],
+    ...new URLSearchParams(query).values(),
+  ]);
+  const password = login.replace(/^[^:]*:/, "");
+  return [...values, btoa(login), password, query, ...tokens].filter(Boolean);
 }
 
 /** Masks each secret in a text: plain, JSON-escaped or percent-encoded. */

@@ -68,11 +68,11 @@ export function createTap(
       }
     },
 
-    request(query, headers, bytes) {
+    request(sent) {
       const id = ++lastId;
       const began = performance.now();
       let length = 0;
-      send({ type: "request", id, started: Date.now(), query, headers, bytes });
+      send({ type: "request", id, started: Date.now(), ...sent });
       const end = (whole: boolean) => {
         if (!open.delete(end)) return;
         const ms = Math.round(performance.now() - began);

@@ -63,7 +63,7 @@ export function readArgs(argv: string[]): Args {
   if (words.length < min || words.length > max) {
     const fault = words.length < min
       ? "a file is missing"
-      : `unexpected word ${words[max]}`;
+      : `unexpected word ${hideLogin(words[max])}`;
     throw misuse(`${fault}. Usage: claudetto-capture ${usage}`);
   }
   const { last, all } = line;

@@ -1,5 +1,6 @@
 import { parseArgs } from "@std/cli/parse-args";
 import { closestString } from "@std/text/closest-string";
+import { levenshteinDistance } from "@std/text/levenshtein-distance";
 import { misuse } from "./exit.ts";
 import type { Command } from "./flags.ts";
 
@@ -13,9 +14,11 @@ export interface Line {
   has(flag: string): boolean;
 }
 
-export function readLine(argv: string[], { flags }: Command): Line {
+export function readLine(argv: string[], { flags, words }: Command): Line {
   const names = [...Object.keys(flags), "help", "version"];
   const valued = names.filter((name) => flags[name]?.value);
+  const takesValue = (arg: string) =>
+    valued.some((name) => arg === `--${name}`);
   const end = argv.indexOf("--");
   const own = argv.slice(0, end < 0 ? undefined : end)
     .map((arg) => arg === "-h" ? "--help" : arg);
@@ -27,14 +30,18 @@ export function readLine(argv: string[], { flags }: Command): Line {
     const [, flag, name, value] = /^(--?([^=-][^=]*))(=)?/.exec(arg) ?? [];
     if (!flag) return;
     const before = own[index - 1];
-    if (valued.some((name) => before === `--${name}`)) {
+    if (takesValue(before)) {
       throw misuse(`${before} needs a value, and ${flag} cannot be one`);
     }
     if (flag !== `--${name}` || !names.includes(name)) {
-      const closest: string = closestString(name, names);
-      throw misuse(
-        `unknown flag ${flag}. Did you mean --${closest}? See --help`,
-      );
+      const stray = !words[1] &&
+        own.slice(0, index).some((word, at) =>
+          !word.startsWith("-") && !takesValue(own[at - 1])
+        );
+      const hint = stray
+        ? "A program to run goes after --. "
+        : suggestion(name, names);
+      throw misuse(`unknown flag ${flag}. ${hint}See --help`);
     }
     if (valued.includes(name)) return;
     if (value) throw misuse(`${flag} takes no value`);
@@ -56,6 +63,15 @@ export function readLine(argv: string[], { flags }: Command): Line {
     last: (flag) => values[flag].at(-1),
     has: (flag) => switches.has(`--${flag}`) || values[flag]?.length > 0,
   };
+}
+
+function suggestion(typed: string, names: string[]): string {
+  const closest: string = closestString(typed, names);
+  const meant =
+    levenshteinDistance(typed, closest) <= Math.ceil(typed.length / 2)
+      ? closest
+      : names.find((name) => name.includes(typed) || typed.includes(name));
+  return meant ? `Did you mean --${meant}? ` : "";
 }
 
 /** For what is too odd to have a name, such as `---x`. */

@@ -5,7 +5,7 @@ import type { Report } from "../sizing/report.ts";
 import type { CaptureArgs } from "./args.ts";
 import { checkNoLoop, chooseFolder, chooseUpstream } from "./places.ts";
 import { shed, startJob } from "./sandbox.ts";
-import { print, tell } from "./terminal.ts";
+import { print, progress, tell } from "./terminal.ts";
 
 export interface Outcome {
   /** Requests to `/v1/messages`, and how many of them are on disk. */
@@ -55,12 +55,13 @@ export async function startSession(args: CaptureArgs): Promise<Session> {
   checkNoLoop(upstream, listening.port!);
 
   let report: Report | undefined;
+  let counting: { done: number; total: number } | undefined;
+  recorder.on("progress", (notice) => counting = notice);
   recorder.on("sized", ({ sizing }) => {
+    counting = undefined;
     report = sizing.report;
     print(reportTable(report));
   });
-  let sizing = false;
-  recorder.on("progress", ({ done, total }) => sizing = done < total);
   return {
     url: `http://127.0.0.1:${listening.port}`,
     upstream: upstream.base,
@@ -69,9 +70,14 @@ export async function startSession(args: CaptureArgs): Promise<Session> {
       shed("net", "write");
       server.order("open");
     },
-    close: () => server.order("close"),
+    close() {
+      if (counting) progress(counting.done, counting.total);
+      server.order("close");
+    },
     hurry() {
-      if (sizing) tell(`finishing the sizing, for ${STOP_MS / 1000} s at most`);
+      if (counting) {
+        tell(`finishing the sizing, for ${STOP_MS / 1000} s at most`);
+      }
       setTimeout(() => recorder.order("abort"), STOP_MS);
     },
     // The server never says "done", but it can fail.

@@ -31,6 +31,7 @@ export function warn(text: string): void {
   if (warned.has(text) || warned.size >= WARNINGS) return;
   warned.add(text);
   tell(`warning: ${text}`);
+  if (warned.size === WARNINGS) tell("warning: further warnings are not shown");
 }
 
 /** One line that overwrites itself, on a terminal only. */

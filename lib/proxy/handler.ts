@@ -1,7 +1,12 @@
-import { STATUS_CODE } from "@std/http/status";
 import { type Bytes, readBody, streamBody } from "./body.ts";
 import { dryRunReply } from "./dry_run.ts";
-import { dropped, forwarded, type HeaderList, isLocal } from "./headers.ts";
+import {
+  dropped,
+  droppedWarning,
+  forwarded,
+  type HeaderList,
+  isLocal,
+} from "./headers.ts";
 import { Refusal } from "./refusal.ts";
 import { relay, type ReplyWatcher } from "./relay.ts";
 import { uncopied } from "./uncopied.ts";
@@ -19,7 +24,16 @@ export interface Watcher {
   /** Resolves when it can take another body. */
   room(): Promise<void>;
   /** The body is the watcher's own from the next turn of the event loop. */
-  request(query: string, headers: HeaderList, body: Bytes): ReplyWatcher;
+  request(sent: Sent): ReplyWatcher;
+}
+
+export interface Sent {
+  query: string;
+  headers: HeaderList;
+  /** In a dry run, the dropped headers: only a count can show that one is needed. */
+  withheld: string[];
+  /** Its body. */
+  bytes: Bytes;
 }
 
 /** The proxy, as a function from a request to its reply. */
@@ -33,12 +47,10 @@ export function createHandler(
   function nameDropped(request: Request, status: number): void {
     const names = dropped(request.headers, passHeaders)
       .filter((name) => !named.has(name));
-    if (!names.length) return;
+    const warning = droppedWarning(status, names);
+    if (!warning) return;
     names.forEach((name) => named.add(name));
-    warn(
-      `the upstream answered ${status}, and these headers were not forwarded: ` +
-        `${names.join(", ")}. If it needs one, add --pass-header NAME`,
-    );
+    warn(warning);
   }
 
   async function forward(
@@ -59,9 +71,7 @@ export function createHandler(
       await reply.body?.cancel();
       throw new Refusal("unreachable", `the upstream sent status ${status}`);
     }
-    if (
-      status === STATUS_CODE.Unauthorized || status === STATUS_CODE.Forbidden
-    ) nameDropped(request, status);
+    if (!reply.ok) nameDropped(request, status);
     return reply;
   }
 
@@ -77,11 +87,17 @@ export function createHandler(
       const headers = forwarded(request.headers, passHeaders);
       if (request.method === "POST" && url.pathname === "/v1/messages") {
         await watcher.room();
-        const body = await readBody(request);
-        watch = watcher.request(url.search, headers, body);
+        const bytes = await readBody(request);
+        const withheld = dryRun ? dropped(request.headers, passHeaders) : [];
+        watch = watcher.request({
+          query: url.search,
+          headers,
+          withheld,
+          bytes,
+        });
         return dryRun
-          ? dryRunReply(body)
-          : forward(request, target, headers, uncopied(body));
+          ? dryRunReply(bytes)
+          : forward(request, target, headers, uncopied(bytes));
       }
       if (dryRun && url.pathname !== "/v1/messages/count_tokens") {
         throw new Refusal("missing", "a dry run forwards only token counts");

@@ -1,3 +1,5 @@
+import { STATUS_CODE } from "@std/http/status";
+
 const FORWARDED =
   /^(authorization|x-api-key|content-type|user-agent|x-app|anthropic-.*|x-stainless-.*)$/;
 
@@ -26,6 +28,16 @@ export function dropped(headers: Headers, passed: string[]): string[] {
   return [...headers.keys()].filter((name) =>
     !isForwarded(name, passed) && !isTransport(name) && !ROUTINE.test(name)
   );
+}
+
+/** What to tell the user when the upstream denies a request that lost headers. */
+export function droppedWarning(status: number, names: string[]): string | null {
+  const denied = status === STATUS_CODE.Unauthorized ||
+    status === STATUS_CODE.Forbidden;
+  return denied && names.length
+    ? `the upstream answered ${status}, and these headers were not forwarded: ` +
+      `${names.join(", ")}. If it needs one, add --pass-header NAME`
+    : null;
 }
 
 /** The reply headers that go back to the client. */

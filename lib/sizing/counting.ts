@@ -7,7 +7,8 @@ export interface Miss {
   /**
    * `refused`: the upstream would not count this body. `credential`: a 401.
    * `busy`: it asked for patience until the tries ran out. `silent`: no answer
-   * came. `unusable`: it has no working count endpoint. `stopped`: by the user.
+   * came, to us or to a gateway. `unusable`: it has no working count endpoint.
+   * `stopped`: by the user.
    */
   why: "refused" | "credential" | "busy" | "silent" | "unusable" | "stopped";
 }

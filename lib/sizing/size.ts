@@ -27,7 +27,7 @@ export interface SizeOptions extends MeasureOptions {
 
 export interface Sizing {
   report: Report;
-  /** Why the report has no `full`. */
+  /** Why the report has no `full`, or a credential refused after it. */
   miss?: Miss;
 }
 
@@ -65,6 +65,7 @@ export async function size(
   const { memory = newMemory() } = options;
   const { model } = prompt.settings;
   const parts = partsOf(prompt);
+  options.onProgress?.(0, parts.length);
   const counted = await checkedFull(prompt, options, memory);
   const { full, fixes } = counted;
 
@@ -120,12 +121,14 @@ export async function size(
       lineOf(part, tokens, guess ? await estimateOf(part, options) : undefined),
     );
   }
-  const miss = isMiss(full) ? full : undefined;
+  const miss = isMiss(full)
+    ? full
+    : sizes.values().filter(isMiss).find(({ why }) => why === "credential");
   const report = buildReport({
     model: asText(model) || null,
     full: isMiss(full) ? null : full,
     fixes,
-    error: miss?.error ?? null,
+    error: isMiss(full) ? full.error : null,
     left_out: leftOut.size,
     warnings,
     connecting: stillConnecting(parts),

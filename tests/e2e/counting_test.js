@@ -176,6 +176,18 @@ Deno.test("requests go on while a count hangs, and Ctrl-C gives a partial report
   assertMatch(proxy.stdout, /Bash: not counted/);
 });
 
+Deno.test("Ctrl-C during the full count says what it waits for", async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  using fake = fakeApi({ onCount: () => promise });
+  await using proxy = await startProxy(fake);
+  await proxy.post(withTools());
+  await until(() => fake.counts.length);
+  const stopped = proxy.stop("SIGINT");
+  await until(() => proxy.stderr.includes("finishing the sizing"));
+  resolve();
+  assertMatch((await stopped).stdout, /\d .* Bash/);
+});
+
 Deno.test("a count times out, also when its reply begins and then stalls", async () => {
   const stalled = () =>
     new Response(
@@ -230,6 +242,14 @@ for (const [name, onCount] of Object.entries(UNUSABLE)) {
     assertMatch(proxy.stdout, /~\d+ .*Bash/);
   });
 }
+
+Deno.test("a gateway that cannot reach the API gives estimates", async () => {
+  using fake = fakeApi({ onCount: () => apiError(502, "bad gateway") });
+  await using proxy = await startProxy(fake);
+  await proxy.post(longConversation(1, 99));
+  const { summary } = await proxy.report();
+  assertEquals([summary.estimate > 0, fake.counts.length], [true, COUNT_TRIES]);
+});
 
 Deno.test("a continued thread is forwarded and saved, and said to be uncountable", async () => {
   using fake = fakeApi({ onMessage: () => Response.json({}) });

@@ -252,9 +252,9 @@ Deno.test("past the limit on unsaved bytes, a request waits until the recorder c
   const { port1, port2 } = new MessageChannel();
   const tap = createTap(port1, () => {});
   const handed = new Promise((resolve) => port2.onmessage = resolve);
-  tap.request("", [], new Uint8Array(UNSAVED_BYTES));
+  tap.request({ bytes: new Uint8Array(UNSAVED_BYTES) });
   await tap.room();
-  tap.request("", [], new Uint8Array(1));
+  tap.request({ bytes: new Uint8Array(1) });
   const room = tap.room().then(() => "room");
   assertEquals(await Promise.race([room, handed.then(() => "waits")]), "waits");
   port2.postMessage(1);
@@ -267,7 +267,7 @@ Deno.test("a recorder that got stuck in a flood holds no request below that limi
   const warnings = [];
   const tap = createTap(port1, (text) => warnings.push(text));
   const handed = new Promise((resolve) => port2.onmessage = resolve);
-  tap.request("", [], new Uint8Array(2 * PACE.bytes));
+  tap.request({ bytes: new Uint8Array(2 * PACE.bytes) });
   await handed;
   const heard = new Promise((resolve) =>
     port1.addEventListener("message", resolve)

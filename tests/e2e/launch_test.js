@@ -144,6 +144,10 @@ Deno.test("a dropped header is named once when a gateway refuses, and --pass-hea
   assertEquals(warnings.length, 1);
   assertMatch(warnings[0], /forwarded: x-gate\. .*--pass-header/);
 
+  await using dry = await startProxy(fake, ["--dry-run"]);
+  await dry.post(withTools(), { headers });
+  assertEquals((await dry.stop()).stderr.match(/warning.*x-gate.*/g), warnings);
+
   await using passed = await startProxy(fake, ["--pass-header", "X-Gate"]);
   assertEquals((await passed.post(withTools(), { headers })).status, 200);
   assertEquals((await passed.report()).summary.error, null);

@@ -145,6 +145,18 @@ Deno.test("a refused credential exits 1 and is not shown", async () => {
   );
 });
 
+Deno.test("a credential refused after the full count exits 1, and tokens in the URL are not shown", async () => {
+  const [user, key] = ["user-0123456789abcdef", "key-0123456789abcdef"];
+  using fake = fakeApi({
+    onCount: (call) =>
+      lacksBash(call) ? apiError(401, `bad ${user} ${key}`) : undefined,
+  });
+  const url = `${fake.url.replace("//", `//${user}@`)}?v=1&key=${key}`;
+  const { code, stderr } = await size({ url }, withTools());
+  assertEquals(code, 1);
+  assertStringIncludes(stderr, "401 bad [redacted] [redacted]");
+});
+
 Deno.test("the table fits 80 columns, folds its tail, and lets no control character through", async () => {
   using fake = fakeApi();
   const body = manyTools();
