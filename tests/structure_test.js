@@ -62,7 +62,7 @@ Deno.test("imports point one way", () => {
 
 Deno.test("the pure folders touch no I/O, clock or randomness", () => {
   const impure =
-    /\b(Deno\.|fetch\(|console\.|performance\.|Date\.now|new Date\(\)|setTimeout|Math\.random|crypto\.|node:(?!crypto))|async\/delay/;
+    /\b(Deno\.|fetch\(|console\.|performance\.|Date\.now|new Date\(\)|setTimeout|Math\.random|crypto\.|node:)|async\/delay/;
   for (
     const { path, code } of sources.filter(({ folder }) =>
       PURE.includes(folder)

@@ -7,6 +7,7 @@ import {
   type Json,
 } from "../base/json.ts";
 import { sum } from "../base/numbers.ts";
+import { CLIENT_LEFT } from "../base/run_files.ts";
 import { checkFormat } from "../sizing/report.ts";
 
 /** One line of a usage file. */
@@ -54,7 +55,8 @@ export function readReply(record: unknown): Reply | undefined {
 
 /** Whether the reply was an error, for which nothing is billed. */
 export function isRejected(reply: Reply | undefined): boolean {
-  return reply !== undefined && reply.usage === null && reply.status >= 300;
+  return reply?.usage === null && reply.status >= 300 &&
+    reply.status !== CLIENT_LEFT;
 }
 
 export function billOf(usage: Json): Bill {

@@ -1,6 +1,6 @@
 import { CACHE_MISS } from "../../limits.ts";
 import type { Part } from "../sizing/parts.ts";
-import type { Prompt } from "../sizing/prompt.ts";
+import type { Item, Prompt } from "../sizing/prompt.ts";
 import {
   type Bill,
   billOf,
@@ -9,14 +9,20 @@ import {
   writtenTokens,
 } from "./bill.ts";
 import { dollarsFor, type Rates, rounded } from "./prices.ts";
-import { type Area, AREAS, cachedItems, type Trace } from "./trace.ts";
+import {
+  type Area,
+  AREAS,
+  cachedItems,
+  toolName,
+  type Trace,
+} from "./trace.ts";
 
 export interface CacheMissLine {
   type: "cache_miss";
   request: number;
   cause: Area | "model" | "settings" | "expired" | "unknown";
   path: string | null;
-  /** The part at `path`, where one changed. */
+  /** The part that changed at `path`, or the tool that was removed there. */
   name?: string;
   /** Tokens that the turn before left in the cache and this one paid for again. */
   tokens: number;
@@ -93,16 +99,21 @@ function firstChange(
     const longer = cause !== "messages" && now.length > old.length ? now : old;
     const at = longer.findIndex((_, index) => old[index] !== now[index]);
     if (at < 0) continue;
-    const item = cachedItems(prompt)[cause][at];
-    if (!item) {
-      const end = (cause === "messages" ? prompt.turns : prompt[cause]).length;
-      return { cause, path: `/${cause}/${end}` };
+    const items = cachedItems(prompt)[cause];
+    const item: Item | undefined = items[at];
+    const end = (cause === "messages" ? prompt.turns : prompt[cause]).length;
+    const path = item?.path ?? `/${cause}/${end}`;
+    const was = cause === "tools" && before.toolNames.split("\n")[at];
+    if (was && !items.map(toolName).includes(was)) {
+      return { cause, path, name: was };
     }
+    // What only moved up into this place is not what changed.
+    if (!item || old.includes(now[at])) return { cause, path };
     const known = new Set(before.sections);
     const [part] = [...prints].find(([part, print]) =>
       part.cuts[0].item === item && !known.has(print)
     ) ?? [];
-    return { cause, path: item.path, name: part?.name };
+    return { cause, path, name: part?.name };
   }
 }
 

@@ -2,7 +2,11 @@
 import { FEW_ROWS } from "../../limits.ts";
 import { asText, type Json } from "../base/json.ts";
 import { largestFirst } from "../base/numbers.ts";
-import { PLACEHOLDER_TOOL, serverOfCall } from "../sizing/layout.ts";
+import {
+  PLACEHOLDER_TOOL,
+  SEARCH_TOOL,
+  serverOfCall,
+} from "../sizing/layout.ts";
 import { type Entry, type Totals, totalsOf, weightOf } from "./ledger.ts";
 
 /** A group, or an unused server or tool. */
@@ -17,6 +21,9 @@ export interface Advice extends Totals {
   why: string;
   how: string;
 }
+
+/** Turning it off would grow the prompt. */
+const KEPT = `tool:${SEARCH_TOOL}`;
 
 /** The server or tool that a call uses, as `unused` names it. */
 export function usedBy(call: Json): string[] {
@@ -42,6 +49,7 @@ export function unusedLines(
 
 /** The command or flag that turns an unused server or tool off. */
 export function offSwitch(name: string): string {
+  if (name === KEPT) return `keep ${SEARCH_TOOL}: it keeps deferred tools out`;
   const own = name.replace(/^\w+:/, "");
   const word = /^\w[\w-]*$/.test(own)
     ? own
@@ -54,7 +62,7 @@ export function offSwitch(name: string): string {
 /** The few cuts that would save the most. */
 export function bestCuts(groups: TotalLine[], unused: TotalLine[]): Advice[] {
   const advice = [
-    ...unused.map((line) => ({
+    ...unused.filter(({ name }) => name !== KEPT).map((line) => ({
       ...line,
       why: "never called",
       how: offSwitch(line.name),

@@ -29,6 +29,7 @@ export function gapsIn(
     "with a reply whose usage could not be read: missing from the totals",
     (reply) => reply && !reply.usage && !isRejected(reply),
   );
+  note("refused: the groups count what was sent, and no cost", isRejected);
   note(
     "with an incomplete reply: the totals have the usage seen so far",
     (reply) => reply?.usage && !reply.complete,
@@ -37,7 +38,9 @@ export function gapsIn(
   const unpriced = turns.filter((turn) => turn.usage && turn.cost_usd === null);
   for (const model of new Set(unpriced.map((turn) => turn.model))) {
     gaps.push(
-      `no price is known for ${model}; give one with --prices FILE to see costs`,
+      `no price is known for ${
+        model ?? "a reply with no model"
+      }; give one with --prices FILE to see costs`,
     );
   }
 

@@ -3,9 +3,10 @@ import { asText } from "../base/json.ts";
 import { sum } from "../base/numbers.ts";
 import type { Part } from "../sizing/parts.ts";
 import { allItems, type Prompt } from "../sizing/prompt.ts";
-import type { Report } from "../sizing/report.ts";
-import { type Bill, PROMPT_RATES, promptTokens } from "./bill.ts";
-import { dollarsFor, type Rates, rounded } from "./prices.ts";
+import type { PartLine, Report } from "../sizing/report.ts";
+import type { Bill } from "./bill.ts";
+import { type Rates, rounded } from "./prices.ts";
+import { type Billed, type Share, spread } from "./spread.ts";
 
 /** Figures over a run. Each is null until something is known. */
 export interface Totals {
@@ -15,18 +16,14 @@ export interface Totals {
   estimate?: number;
 }
 
+type Label = Pick<Part, "name" | "group" | "tool" | "path" | "range">;
+
 /** One part, however many requests carried it. */
-export interface Entry
-  extends Pick<Part, "name" | "group" | "tool" | "path" | "range"> {
+export interface Entry extends Share, Label {
   /** The first request that carried it, which `path` points into. */
   request: number;
-  /** Its size in one request. */
-  tokens: number | null;
   estimate?: number;
   times: number;
-  cost: number | null;
-  /** Whether some request that carried it had no price. */
-  unpriced: boolean;
 }
 
 export interface Charge {
@@ -34,66 +31,54 @@ export interface Charge {
   prompt?: Prompt;
   prints: Map<Part, number>;
   report?: Report;
-  bill?: Bill;
+  /** The request's own, then one for each compaction. */
+  bills: Bill[];
   rates?: Rates;
 }
 
 export interface Ledger {
   charge(request: Charge): void;
-  /** Each part, then one entry for all that was billed and not sized. */
-  entries(): Entry[];
+  /** Each part, then one entry for all that was billed and not sized. Call it once. */
+  settle(): Entry[];
 }
 
 export const UNSIZED = "unsized";
 
 export function createLedger(): Ledger {
   const parts = new Map<number, Entry>();
-  const unsized = newEntry({ name: "not sized", group: UNSIZED, path: "" }, 0);
-  unsized.times = 1;
-  /** The preamble and wrappers of the latest sized request. */
+  // A later report can size a part of an earlier request, so bills wait.
+  const billed: Billed[] = [];
   let rest = 0;
 
-  function charge({ n, prompt, prints, report, bill, rates }: Charge): void {
+  function charge({ n, prompt, prints, report, bills, rates }: Charge): void {
     rest = Math.max(0, report?.summary.rest ?? rest);
-    const lines = new Map(report?.parts.map((line) => [placeOf(line), line]));
+    let lines: Map<string, PartLine> | undefined;
     const carried = inPromptOrder([...prints.keys()], prompt).map((part) => {
-      const print = prints.get(part)!;
-      const entry = parts.get(print) ?? newEntry(part, n);
-      parts.set(print, entry);
-      const line = lines.get(placeOf(part));
-      entry.tokens ??= line?.tokens ?? null;
-      entry.estimate ??= line?.estimate;
+      const entry = parts.getOrInsertComputed(
+        prints.get(part)!,
+        () => newEntry(part, n, lengthOf(part)),
+      );
       entry.times++;
-      return { entry, length: entry.tokens === null ? lengthOf(part) : 0 };
+      if (entry.tokens !== null || !report) return entry;
+      lines ??= new Map(report.parts.map((line) => [placeOf(line), line]));
+      const line = lines.get(placeOf(part));
+      entry.tokens = line?.tokens ?? null;
+      entry.estimate ??= line?.estimate;
+      return entry;
     });
-    if (!bill) return;
-
-    // What was billed and not sized lies partly at the front, as the rest, and
-    // partly where the parts without a size are, by their length.
-    const billed = promptTokens(bill);
-    const sized = sum(carried.map(({ entry }) => entry.tokens));
-    const left = Math.max(0, billed - sized);
-    const lengths = sum(carried.map(({ length }) => length));
-    const front = lengths ? Math.min(rest, left) : left;
-    const scale = sized > billed ? billed / sized : 1;
-    unsized.tokens = (unsized.tokens ?? 0) + left;
-
-    let at = 0;
-    const place = (entry: Entry, tokens: number) => {
-      if (rates) {
-        entry.cost = (entry.cost ?? 0) +
-          costBetween(at, at + tokens, bill, rates);
-      } else entry.unpriced = true;
-      at += tokens;
-    };
-    place(unsized, front);
-    for (const { entry, length } of carried) {
-      if (entry.tokens !== null) place(entry, entry.tokens * scale);
-      else if (length) place(unsized, (left - front) * length / lengths);
-    }
+    bills.forEach((bill, index) =>
+      billed.push({ bill, rates, rest, carried: index ? [] : carried })
+    );
   }
 
-  return { charge, entries: () => [...parts.values(), unsized] };
+  function settle(): Entry[] {
+    const head = { name: "not sized", group: UNSIZED, path: "" };
+    const unsized = { ...newEntry(head, 0, 0), times: 1 };
+    for (const request of billed) spread(request, unsized);
+    return [...parts.values(), unsized];
+  }
+
+  return { charge, settle };
 }
 
 export function totalsOf(entries: Entry[]): Totals {
@@ -114,6 +99,22 @@ export function totalsOf(entries: Entry[]): Totals {
   };
 }
 
+/** Takes the groups that have only an estimate out of `unsized`, which holds them too. */
+export function netOfEstimates(entries: Entry[], groups: Totals[]): Entry[] {
+  const guessed = sum(
+    groups.map((group) => group.tokens_sent === null ? group.estimate : 0),
+  );
+  return entries.map((entry) =>
+    guessed && entry.group === UNSIZED && entry.tokens
+      ? {
+        ...entry,
+        tokens: null,
+        estimate: Math.max(0, entry.tokens - guessed),
+      }
+      : entry
+  );
+}
+
 /** The count if there is one, else the estimate: what to rank and draw by. */
 export function weightOf(
   { tokens_sent, estimate }: Totals,
@@ -127,11 +128,9 @@ export function placeOf({ path, range }: Pick<Part, "path" | "range">): string {
 }
 
 function newEntry(
-  { name, group, tool, path, range }: Pick<
-    Entry,
-    "name" | "group" | "tool" | "path" | "range"
-  >,
+  { name, group, tool, path, range }: Label,
   request: number,
+  length: number,
 ): Entry {
   // A slice would keep the whole text that it was cut from in memory.
   const names = structuredClone({ name, group, tool });
@@ -140,6 +139,7 @@ function newEntry(
     path,
     range,
     request,
+    length,
     tokens: null,
     times: 0,
     cost: null,
@@ -167,18 +167,4 @@ function lengthOf({ cuts }: Part): number {
           JSON.stringify(block).length
     ),
   );
-}
-
-function costBetween(
-  start: number,
-  end: number,
-  bill: Bill,
-  rates: Rates,
-): number {
-  let edge = 0;
-  return sum(PROMPT_RATES.map((rate) => {
-    const from = Math.max(start, edge);
-    edge += bill[rate];
-    return dollarsFor(Math.max(0, Math.min(end, edge) - from), rates[rate]);
-  }));
 }

@@ -5,18 +5,17 @@ import { partPrint } from "../sizing/fingerprint.ts";
 import { partsOf } from "../sizing/parts.ts";
 import { allItems, type Prompt } from "../sizing/prompt.ts";
 import { FORMAT, type Report } from "../sizing/report.ts";
-import {
-  billOf,
-  billsOf,
-  isRejected,
-  type Reply,
-  writtenTokens,
-} from "./bill.ts";
+import { billsOf, isRejected, type Reply, writtenTokens } from "./bill.ts";
 import { type CacheMissLine, cacheMissOf } from "./cache_miss.ts";
 import { numberConversations, parentFinder } from "./conversations.ts";
 import { groupLines, type TotalLine, unusedLines, usedBy } from "./cuts.ts";
 import { gapsIn } from "./gaps.ts";
-import { createLedger, type Entry } from "./ledger.ts";
+import {
+  createLedger,
+  type Entry,
+  netOfEstimates,
+  weightOf,
+} from "./ledger.ts";
 import { costOf, type Prices, ratesFor, rounded } from "./prices.ts";
 import { type Trace, traceOf } from "./trace.ts";
 
@@ -57,7 +56,8 @@ export interface Run {
   groups: TotalLine<"group">[];
   unused: TotalLine<"unused">[];
   misses: CacheMissLine[];
-  entries: Entry[];
+  /** For a table or a page, where all should add up to the whole once. */
+  shown: { entries: Entry[]; groups: TotalLine<"group">[] };
   /** What the figures leave out. */
   gaps: string[];
 }
@@ -108,7 +108,7 @@ export async function analyseRun(
       prompt,
       prints,
       report,
-      bill: usage ? billOf(usage) : undefined,
+      bills: usage ? billsOf(usage) : [],
       rates,
     });
     if (!prompt) continue;
@@ -127,14 +127,16 @@ export async function analyseRun(
   for (const turn of turns) {
     turn.conversation = conversations.get(turn.request) ?? null;
   }
-  const entries = ledger.entries();
+  const entries = ledger.settle();
+  const groups = groupLines(entries);
+  const shown = netOfEstimates(entries, groups);
   return {
     summary: summaryOf(run, turns),
     turns,
-    groups: groupLines(entries),
+    groups,
     unused: unusedLines(entries, used),
     misses,
-    entries,
+    shown: { entries: shown, groups: groupLines(shown).filter(weightOf) },
     gaps: gapsIn(turns, replies, entries),
   };
 }

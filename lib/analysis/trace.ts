@@ -2,6 +2,7 @@ import { asText } from "../base/json.ts";
 import { isCall, isResult, isText } from "../sizing/blocks.ts";
 import { fingerprint, itemPrint } from "../sizing/fingerprint.ts";
 import { BILLING, senderOf } from "../sizing/layout.ts";
+import { brief } from "../sizing/names.ts";
 import type { Part } from "../sizing/parts.ts";
 import type { Item, Prompt } from "../sizing/prompt.ts";
 
@@ -10,7 +11,7 @@ export const AREAS = ["tools", "system", "messages"] as const;
 
 export type Area = typeof AREAS[number];
 
-/** What is kept of a request, to compare later ones with. It holds no text. */
+/** What is kept of a request, to compare later ones with. It holds no prose. */
 export interface Trace extends Record<Area, number[]> {
   n: number;
   model: string;
@@ -22,6 +23,8 @@ export interface Trace extends Record<Area, number[]> {
   /** Whether the model has spoken yet. */
   answered: boolean;
   sections: number[];
+  /** The names of `tools`, a line each. */
+  toolNames: string;
   /** The request that this one continues. */
   parent?: Trace;
 }
@@ -53,10 +56,9 @@ export function traceOf(
     n,
     model: asText(settings.model),
     sender: fingerprint(senderOf(settings, asText(system[0]?.block.text))),
-    settings: fingerprint(
-      JSON.stringify([thinking, tool_choice, speed, output_config]),
-    ),
+    settings: fingerprint([thinking, tool_choice, speed, output_config]),
     tools: items.tools.map(itemPrint),
+    toolNames: items.tools.map(toolName).join("\n"),
     system: items.system.map(itemPrint),
     messages: items.messages.map(itemPrint),
     said: parts.filter(({ group, trait }) => group === "conversation" && !trait)
@@ -69,11 +71,15 @@ export function traceOf(
   };
 }
 
+export function toolName({ block }: Item): string {
+  return brief(asText(block.name));
+}
+
 /** A call or result goes by its id, since the client clears old contents. */
 function saidPrint(item: Item, range: Part["range"]): number {
   const { block } = item;
   if (isCall(block) || isResult(block)) {
-    return fingerprint(`${asText(block.id)} ${asText(block.tool_use_id)}`);
+    return fingerprint([block.id, block.tool_use_id]);
   }
   return range && isText(block)
     ? fingerprint(block.text.slice(...range))

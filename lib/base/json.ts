@@ -66,7 +66,7 @@ export function tryJson(text: string): unknown {
  * A cut-off line spoils no other record.
  */
 export function splitRecords(text: string): string[] {
-  return text.split(/(?<=\})[^\S\n]*\n\s*(?=\{)|\n(?=\{")/);
+  return text.split(/\n(?:(?=\{")|(?<=\}[^\S\n]*\n)\s*(?=\{))/);
 }
 
 /** Brackets still open at the end. Throws before a deep value is ever built. */

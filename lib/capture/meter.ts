@@ -1,3 +1,4 @@
+import { CLIENT_LEFT } from "../base/run_files.ts";
 import { FORMAT } from "../sizing/report.ts";
 import type { Bytes } from "../proxy/body.ts";
 import type { ReplyHead } from "./events.ts";
@@ -43,7 +44,7 @@ export function createMeter({ n, model, started, secrets }: Saved): Meter {
         model: facts.model || model || null,
         started: new Date(started).toISOString(),
         total_ms: ms,
-        complete: facts.finished ?? whole,
+        complete: reply.status !== CLIENT_LEFT && (facts.finished ?? whole),
         usage: facts.usage,
       };
     },

@@ -67,10 +67,9 @@ export function readLine(argv: string[], { flags, words }: Command): Line {
 
 function suggestion(typed: string, names: string[]): string {
   const closest: string = closestString(typed, names);
-  const meant =
-    levenshteinDistance(typed, closest) <= Math.ceil(typed.length / 2)
-      ? closest
-      : names.find((name) => name.includes(typed) || typed.includes(name));
+  const meant = levenshteinDistance(typed, closest) <= typed.length / 2
+    ? closest
+    : names.find((name) => name.includes(typed) || typed.includes(name));
   return meant ? `Did you mean --${meant}? ` : "";
 }
 

@@ -45,9 +45,9 @@ export async function readReportFile(path: string): Promise<Report> {
 }
 
 async function readBytes(path: string): Promise<Uint8Array> {
-  const info = path === "-" ? undefined : await Deno.stat(path);
+  const info = path === "-" ? undefined : Deno.statSync(path);
   if (info && info.size > FILE_BYTES) throw new RangeError();
-  if (info?.isFile) return Deno.readFile(path);
+  if (info?.isFile) return Deno.readFileSync(path);
   const { readable } = info ? await Deno.open(path) : Deno.stdin;
   return new Response(limited(readable, FILE_BYTES)).bytes();
 }

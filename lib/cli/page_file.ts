@@ -30,6 +30,9 @@ export async function writePage(
   try {
     const old = await Deno.lstat(path).catch(() => null);
     if (old && !old.isFile) throw new Error("it is a link or no plain file");
+    if (old?.size && !/\.html?$/i.test(path)) {
+      throw new Error("it exists and is not named .html");
+    }
     if (old) await Deno.remove(path);
     await Deno.writeTextFile(path, page, { createNew: true, mode: 0o600 });
   } catch (error) {
@@ -41,7 +44,7 @@ export async function writePage(
 
 /** The largest parts with their texts, from a second look at the requests. */
 async function textsOf(
-  { entries }: Run,
+  { shown: { entries } }: Run,
   reader: RunReader,
 ): Promise<Map<Entry, string>> {
   const weights = new Map(

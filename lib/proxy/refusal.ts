@@ -1,4 +1,5 @@
 import { STATUS_CODE } from "@std/http/status";
+import { CLIENT_LEFT } from "../base/run_files.ts";
 
 const KINDS = {
   malformed: [STATUS_CODE.BadRequest, "invalid_request_error"],
@@ -7,8 +8,7 @@ const KINDS = {
   stalled: [STATUS_CODE.RequestTimeout, "timeout_error"],
   large: [STATUS_CODE.ContentTooLarge, "request_too_large"],
   encoding: [STATUS_CODE.UnsupportedMediaType, "invalid_request_error"],
-  // No standard status says that the client left; this is the common one.
-  abandoned: [499, "api_error"],
+  abandoned: [CLIENT_LEFT, "api_error"],
   unreachable: [STATUS_CODE.BadGateway, "api_error"],
 } satisfies Record<string, [number, string]>;
 

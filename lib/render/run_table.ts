@@ -1,7 +1,7 @@
 import { bestCuts, offSwitch } from "../analysis/cuts.ts";
 import { weightOf } from "../analysis/ledger.ts";
 import type { Run, TurnLine } from "../analysis/run.ts";
-import { largestFirst, sum } from "../base/numbers.ts";
+import { largestFirst } from "../base/numbers.ts";
 import { grouped, plain } from "../base/text.ts";
 import { bar, columns, fit, folded, paragraphs, wrap } from "./columns.ts";
 import { dollars, percent } from "./figures.ts";
@@ -12,16 +12,15 @@ import {
   missCause,
   promptTotal,
   sentFigure,
+  shareOf,
   turnTotals,
 } from "./run_words.ts";
 
 /** A whole run's report, for a terminal. */
 export function runTable(run: Run): string {
-  const { summary, turns, groups, unused, misses } = run;
+  const { summary, turns, shown: { groups }, unused, misses } = run;
   const priced = hasCosts(run);
   const prompts = promptTotal(summary);
-  // Shares are of what was billed, or of what was sent where nothing was.
-  const whole = prompts || sum(groups.map(weightOf));
 
   /** A titled table. Its second column from the end is the cost, if any has one. */
   function table<T>(
@@ -50,7 +49,12 @@ export function runTable(run: Run): string {
     const { usage, cost_usd, models } = turnTotals(some);
     const known = some.some((turn) => turn.usage);
     return [
-      ...Object.values(usage).map((n) => known ? grouped(n) : "-"),
+      ...[
+        usage.input_tokens,
+        usage.cache_creation_input_tokens,
+        usage.cache_read_input_tokens,
+        usage.output_tokens,
+      ].map((n) => known ? grouped(n) : "-"),
       dollars(cost_usd),
       models,
     ];
@@ -83,10 +87,10 @@ export function runTable(run: Run): string {
       "Groups",
       "rrlr",
       ["sent", "share", "", "cost", "group"],
-      groups.filter(weightOf),
+      groups,
       (group) => [
         sentFigure(group),
-        percent(weightOf(group)!, whole),
+        shareOf(group, run),
         bar(weightOf(group)! / weightOf(groups[0])!),
         dollars(group.cost_usd),
         group.name,

@@ -1,6 +1,6 @@
 /** The wording that the run's table and its page share. */
 import type { CacheMissLine } from "../analysis/cache_miss.ts";
-import type { Totals } from "../analysis/ledger.ts";
+import { type Totals, weightOf } from "../analysis/ledger.ts";
 import {
   type Run,
   type RunLine,
@@ -9,7 +9,7 @@ import {
 } from "../analysis/run.ts";
 import { sum } from "../base/numbers.ts";
 import { plural } from "../base/text.ts";
-import { tokenFigure } from "./figures.ts";
+import { percent, tokenFigure } from "./figures.ts";
 
 const CAUSES: Record<CacheMissLine["cause"], string> = {
   tools: "the tools changed",
@@ -27,6 +27,11 @@ export function missCause({ cause, name, path }: CacheMissLine): string {
 
 export function sentFigure({ tokens_sent, estimate }: Totals): string {
   return tokenFigure(tokens_sent, estimate);
+}
+
+/** A group's share of all that was sent. */
+export function shareOf(group: Totals, { shown }: Run): string {
+  return percent(weightOf(group)!, sum(shown.groups.map(weightOf)));
 }
 
 export function promptTotal({ usage }: RunLine): number {

@@ -1,30 +1,65 @@
-import { hash } from "node:crypto";
-import { asText } from "../base/json.ts";
+import { asText, isJson, type Json } from "../base/json.ts";
+import { isResult } from "./blocks.ts";
 import type { Part } from "./parts.ts";
 import type { Item } from "./prompt.ts";
 
-/** A 52-bit stand-in for a text, so that comparing needs no copy of it. */
-export function fingerprint(text: string): number {
-  // On a CPU without SHA instructions, this takes a third of SHA-1's time.
-  return parseInt(hash("sha512", text, "hex").slice(0, 13), 16);
+/** A 52-bit stand-in for a JSON value, so that comparing needs no copy of it. */
+export function fingerprint(value: unknown, seed = 0): number {
+  if (typeof value === "string") return hash(value, seed);
+  if (Array.isArray(value)) {
+    for (const inner of value) seed = fingerprint(inner, seed);
+    return hash("]", seed + value.length);
+  }
+  if (!isJson(value)) return hash(String(value), seed + 1);
+  for (const key in value) seed = fingerprint(value[key], hash(key, seed));
+  return hash("}", seed);
 }
 
-/** Equal for equal blocks, wherever their `cache_control` is. */
+/** Equal for blocks that the model reads alike. */
 export function itemPrint(item: Item): number {
-  const { block } = item;
-  return item.digest ??= fingerprint(JSON.stringify(
-    Object.keys(block).filter((key) => key !== "cache_control").sort()
-      .map((key) => [key, block[key]]),
-  ));
+  return item.digest ??= blockPrint(item.block, 0);
 }
 
 /** Equal for parts that have the same size under `model`, in any request. */
 export function partPrint(part: Part, model: unknown): number {
-  const content = part.cuts.map(({ item, range }) =>
-    range ? asText(item.block.text).slice(...range) : itemPrint(item)
-  );
-  const { group, trait, loadedBy } = part;
-  return fingerprint(
-    [asText(model), group, trait, loadedBy?.length, ...content].join("\n"),
-  );
+  const { group, trait = "", loadedBy = [] } = part;
+  let print = hash(asText(model), hash(group, hash(trait, loadedBy.length)));
+  for (const { item, range } of part.cuts) {
+    print = range
+      ? hash(asText(item.block.text).slice(...range), print)
+      : hash("+", print + itemPrint(item));
+  }
+  return print;
+}
+
+/** Blind to `cache_control`, and to whether a result is a string or a block. */
+function blockPrint(block: Json, seed: number): number {
+  for (const key of Object.keys(block).sort()) {
+    if (key === "cache_control") continue;
+    const value = block[key];
+    seed = hash(key, seed);
+    if (key !== "content" || !isResult(block)) seed = fingerprint(value, seed);
+    else {
+      for (const inner of [value].flat()) {
+        const one = isJson(inner) ? inner : { type: "text", text: inner };
+        seed = blockPrint(one, seed);
+      }
+    }
+  }
+  return seed;
+}
+
+/**
+ * Two multiply-and-shift lanes. A request has thousands of short strings, and
+ * a call into the runtime's digests for each would double `report`'s time.
+ */
+function hash(text: string, seed: number): number {
+  let low = seed | 0;
+  let high = (seed / 2 ** 32) ^ Math.imul(low + text.length, 0x27d4eb2f);
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    low = Math.imul(low ^ low >>> 15 ^ unit, 0x9e3779b1);
+    high = Math.imul(high ^ high >>> 13 ^ unit, 0x85ebca6b);
+  }
+  return (high >>> 12) * 2 ** 32 + ((low ^ high) >>> 0);
 }

@@ -22,15 +22,13 @@ export function blockName(block: Json, calls: Map<unknown, Json>): string {
 export function numberRepeats<T extends { group: string; name: string }>(
   parts: T[],
 ): T[] {
-  const uses = new Map<string, number>();
+  const groups = new Map<string, Map<string, number>>();
   return parts.map((part) => {
+    const uses = groups.getOrInsertComputed(part.group, () => new Map());
     let { name } = part;
-    const key = `${part.group}\n${name}`;
-    let number = uses.get(key) ?? 1;
-    while (uses.has(`${part.group}\n${name}`)) {
-      name = `${part.name} #${++number}`;
-    }
-    uses.set(`${part.group}\n${name}`, 1).set(key, number);
+    let number = uses.get(name) ?? 1;
+    while (uses.has(name)) name = `${part.name} #${++number}`;
+    uses.set(name, 1).set(part.name, number);
     return name === part.name ? part : { ...part, name };
   });
 }

@@ -83,7 +83,7 @@ export async function size(
     } else if (part.trait === "thinking" && fixes.includes(NO_THINKING)) {
       leaveOut(part, { why: "refused", error: `left out by "${NO_THINKING}"` });
     } else {
-      const key = fingerprint(`${partPrint(part, model)} ${fixes}`);
+      const key = fingerprint(fixes, partPrint(part, model));
       if (memory.sizes.has(key)) sizes.set(part, memory.sizes.get(key)!);
       else keys.set(part, key);
     }

@@ -2,14 +2,22 @@ import { delay } from "@std/async/delay";
 import { join } from "@std/path";
 import { CLI, memoryMb, scratch, start } from "../support/process.js";
 import { filesIn, startProxy } from "../support/proxy.js";
-import { bodyOf, judge, show } from "./figures.js";
+import { longConversation, manyTools } from "../support/requests.js";
+import { judge, show } from "./figures.js";
+
+/** 500 KB in about 800 parts: 114 tools and 220 short turns. */
+function sessionBody(seed) {
+  const body = manyTools();
+  body.messages.push(...longConversation(220, 1200, seed).messages.slice(1));
+  return new TextEncoder().encode(JSON.stringify(body));
+}
 
 /** The proxy's memory over 4,000 requests of 500 KB, and `report` on the first 2,000. */
 export async function longRun(upstream) {
   await using proxy = await startProxy(upstream, [], { limitMs: 600_000 });
   async function memoryAfter(first) {
     for (let conversation = first; conversation < first + 40; conversation++) {
-      const body = bodyOf(5e5, conversation);
+      const body = sessionBody(conversation);
       for (let turn = 0; turn < 50; turn++) await proxy.post(body);
     }
     await proxy.usage((first + 40) * 50);

@@ -4,7 +4,7 @@ import {
   assertMatch,
   assertStringIncludes,
 } from "@std/assert";
-import { COUNT_TRIES } from "../../limits.ts";
+import { COUNT_TRIES, UNSIZED_BYTES } from "../../limits.ts";
 import { createCount } from "../../lib/capture/count.ts";
 import { parseUpstream } from "../../lib/proxy/upstream.ts";
 import { ANSWER, apiError, fakeApi } from "../support/fake_api.js";
@@ -284,4 +284,22 @@ Deno.test("--count-all reports on every request and prints one table", async () 
     [true, false, true, true],
   );
   assertEquals(occurrences(proxy.stdout, "Bash"), 1);
+});
+
+Deno.test("when counting is far behind, a request is saved without a report, and that is said", async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  using fake = fakeApi({
+    onCount: () => promise,
+    onMessage: () => Response.json({}),
+  });
+  await using proxy = await startProxy(fake, ["--count-all"]);
+  const large = request({ metadata: { note: "x".repeat(UNSIZED_BYTES / 2) } });
+  for (const body of [large, large, request()]) await proxy.post(body);
+  await proxy.usage(3);
+  resolve();
+  assertMatch((await proxy.stop()).stderr, /counting is 64 MiB behind/);
+  assertEquals([numbersOf(proxy), filesIn(proxy.out, "request-").length], [[
+    1,
+    3,
+  ], 3]);
 });

@@ -6,9 +6,11 @@ import {
   assertStringIncludes,
 } from "@std/assert";
 import { join } from "@std/path";
+import { PAGE_TEXT } from "../../limits.ts";
 import { CHROMIUM, openPage } from "../support/browser.js";
 import { cli, scratch } from "../support/process.js";
 import {
+  longConversation,
   memoryFile,
   prose,
   reminder,
@@ -75,7 +77,7 @@ Deno.test(
   },
 );
 
-Deno.test("the page replaces an older one, but is not written through a link", async () => {
+Deno.test("the page replaces an older one, but no other file, and is not written through a link", async () => {
   const cwd = scratch({ "old.html": "old", mine: "mine" });
   Deno.symlinkSync("mine", join(cwd, "link.html"));
   const write = (name) =>
@@ -83,7 +85,25 @@ Deno.test("the page replaces an older one, but is not written through a link", a
   assertEquals([
     (await write("old.html")).code,
     (await write("link.html")).code,
-  ], [0, 1]);
+    (await write("mine")).code,
+  ], [0, 1, 1]);
   assertMatch(Deno.readTextFileSync(join(cwd, "old.html")), /^<!doctype html>/);
   assertEquals(Deno.readTextFileSync(join(cwd, "mine")), "mine");
+});
+
+Deno.test("a page keeps to its room for text, however much markup swells it", async () => {
+  const body = longConversation(60, 9);
+  for (const [index, { content: [block] }] of body.messages.entries()) {
+    if (block.tool_use_id) block.content = `${index} ${'"'.repeat(40_000)}`;
+  }
+  const onCount = ({ bytes }) => Response.json({ input_tokens: bytes.length });
+  const path = join(scratch(), "run.html");
+  await cli([
+    "report",
+    await recordRun([body], [], { onCount }),
+    "--html",
+    path,
+  ]);
+  const share = Deno.statSync(path).size / PAGE_TEXT.bytes;
+  assert(share > 0.5 && share < 1.05, `${share}`);
 });

@@ -5,11 +5,17 @@ import {
   assertMatch,
 } from "@std/assert";
 import { join } from "@std/path";
+import { apiError } from "../support/fake_api.js";
 import { cli, scratch } from "../support/process.js";
 import { filesIn, named, reportsIn } from "../support/proxy.js";
 import {
   assistant,
+  CACHED,
+  call,
+  prose,
+  reference,
   request,
+  result,
   text,
   tool,
   user,
@@ -21,6 +27,7 @@ import {
   reportOn,
   writtenRun,
 } from "../support/runs.js";
+import { countOf, PREAMBLE } from "../support/tokenizer.js";
 
 const TURNS = [0, 1, 2, 3].map(exampleAfter);
 const total = (lines, field) =>
@@ -59,6 +66,103 @@ Deno.test("a group is paid for on every turn, at the rate of its place", async (
       "tool:Edit",
     ]);
     assertEquals(unused[0].tokens_sent, tracker.tokens_sent);
+  }
+});
+
+Deno.test("a part first sized in a later request is counted once in the earlier ones", async () => {
+  const dir = await recordRun(TURNS);
+  const whole = await reportOn(dir);
+  Deno.removeSync(filesIn(dir, "report-")[0]);
+  const { group } = await reportOn(dir);
+  assertEquals(group, whole.group);
+});
+
+Deno.test("the rest lies at the front, and parts shrink to fit a smaller bill", async () => {
+  const dir = await recordRun([TURNS[0]]);
+  const { full, rest } = reportsIn(dir)[0].summary;
+  const billedAs = async (usage) => {
+    edit(
+      filesIn(dir, "usage-")[0],
+      (text) => `${JSON.stringify({ ...JSON.parse(text), usage })}\n`,
+    );
+    return (await reportOn(dir)).group;
+  };
+  const front = await billedAs({
+    cache_read_input_tokens: rest,
+    input_tokens: full - rest,
+  });
+  assertAlmostEquals(named(front, "unsized").cost_usd, rest * 0.5 / 1e6, 1e-9);
+
+  const small = await billedAs({ input_tokens: 1000 });
+  const tracker = named(small, "mcp:tracker");
+  assertEquals(named(small, "unsized").tokens_sent, 0);
+  assertAlmostEquals(
+    tracker.cost_usd,
+    tracker.tokens_sent / (full - rest) * 0.005,
+    1e-8,
+  );
+
+  const compacted = await billedAs({
+    input_tokens: full,
+    iterations: [{ type: "compaction", input_tokens: 5000 }],
+  });
+  assertEquals(named(compacted, "unsized").tokens_sent, rest + 5000);
+});
+
+Deno.test("a loaded tool is billed where it is loaded, and ToolSearch is never advised as a cut", async () => {
+  const dir = await recordRun([request({
+    tools: [
+      tool("mcp__db__query", 900, { defer_loading: true }),
+      tool("ToolSearch", 3000),
+      tool("Finder"),
+      tool("mcp__docs__find"),
+    ],
+    messages: [
+      user(text(prose(900), CACHED)),
+      assistant(
+        call("1", "Finder"),
+        call("2", "ReadMcpResourceTool", { server: "docs" }),
+      ),
+      user(result("1", [reference("mcp__db__query")]), result("2", "Text.")),
+    ],
+  })]);
+  const { group, unused } = await reportOn(dir);
+  const db = named(group, "mcp:db");
+  // Fresh input, not the cache write that the tools are.
+  assertAlmostEquals(db.cost_usd, db.tokens_sent * 5 / 1e6, 1e-5);
+  assertEquals(unused.map((line) => line.name), ["tool:ToolSearch", "mcp:db"]);
+  const { stdout } = await cli(["report", dir]);
+  assertMatch(stdout, /^Cut first.*\n1\. mcp:db\n.*\n\n[^]*keep ToolSearch/);
+  assert(!stdout.includes("--disallowedTools"));
+});
+
+Deno.test("shares add up to the whole, with a refused request and with estimates", async () => {
+  let replies = 0;
+  const runs = [
+    [/1 request \(1\) refused/, {
+      onMessage: () => replies++ ? undefined : apiError(529, "busy"),
+    }],
+    [/~ marks their estimates/, { onCount: () => apiError(404, "none") }],
+  ];
+  for (const [gap, hooks] of runs) {
+    const dir = await recordRun([TURNS[0], TURNS[0]], [], hooks);
+    const { stdout, stderr } = await cli(["report", dir]);
+    const rows = [...stdout.matchAll(/^ *~?([\d,]+) +([\d.]+)%/gm)]
+      .map(([, sent, share]) => ({
+        sent: +sent.replace(",", ""),
+        share: +share,
+      }));
+    assertAlmostEquals(total(rows, "share"), 100, 1);
+    assertAlmostEquals(
+      total(rows, "sent"),
+      2 * countOf(TURNS[0]),
+      hooks.onCount ? 0.1 : PREAMBLE + 20,
+    );
+    assertMatch(
+      stdout,
+      hooks.onCount ? /^~\d.*% .* mcp:tracker/m : /^\d.*% .* mcp:tracker/m,
+    );
+    assertMatch(stderr, gap);
   }
 });
 
@@ -130,6 +234,52 @@ for (const [name, [cause, path, change]] of Object.entries(CHANGES)) {
     }
   });
 }
+
+Deno.test("a miss names a removed tool, and no tool that only moved", async () => {
+  const changes = [
+    [(tools) => tools.splice(1, 1), TURNS[0].tools[1].name],
+    [(tools) => tools.splice(1, 2, tools[2], tools[1]), undefined],
+  ];
+  for (const [change, name] of changes) {
+    const later = exampleAfter(1);
+    change(later.tools);
+    const { cache_miss: [miss] } = await reportOn(
+      await recordRun([TURNS[0], later], ["--no-count"]),
+    );
+    assertEquals([miss.path, miss.name], ["/tools/1", name]);
+  }
+});
+
+Deno.test("a miss has a threshold, and a one-hour cache its own life and rate", async () => {
+  const at = (minutes) => new Date(minutes * 60_000 + 1.8e12).toISOString();
+  const hour = (read, written) => ({
+    cache_read_input_tokens: read,
+    cache_creation_input_tokens: written,
+    cache_creation: { ephemeral_1h_input_tokens: written },
+  });
+  const dir = writtenRun(
+    { started: at(0), usage: hour(0, 10_000) },
+    { started: at(1), usage: hour(9501, 499) },
+    { started: at(60), usage: hour(9500, 500) },
+    { started: at(121), usage: hour(0, 10_000) },
+  );
+  // A result that turns into one text block with a breakpoint has not changed.
+  filesIn(dir, "request-").forEach((path, index) => {
+    const content = index % 2 ? "Text." : [text("Text.", CACHED)];
+    const messages = [
+      user(text("Go.")),
+      assistant(call("1", "Read")),
+      user(result("1", content)),
+    ];
+    edit(path, () => JSON.stringify(withTools({ messages })));
+  });
+  assertEquals(
+    (await reportOn(dir)).cache_miss.map((
+      miss,
+    ) => [miss.request, miss.cause, miss.cost_usd]),
+    [[3, "unknown", 0.00475], [4, "expired", 0.095]],
+  );
+});
 
 Deno.test("a miss with no real change is expired or unknown, by the time between turns", async () => {
   const [first, second] = [exampleAfter(0), exampleAfter(1)];
@@ -217,6 +367,7 @@ Deno.test("costs follow the cache's time to live, the price tier and the modifie
     [0.5, { model: "claude-haiku-5-5", usage: { input_tokens: million } }],
     [0.001, { model: "claude-haiku-5-5", usage: { input_tokens: 10_000 } }],
     [0, { status: 529, usage: null }],
+    [null, { status: 499, usage: null }],
   ];
   const { turn } = await reportOn(writtenRun(...cases.map(([, line]) => line)));
   assertEquals(turn.map((line) => line.cost_usd), cases.map(([cost]) => cost));

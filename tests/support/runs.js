@@ -35,8 +35,8 @@ export function exampleAfter(turns) {
 }
 
 /** Sends the bodies through the proxy, and gives its folder. A function among them is called with the fake. */
-export async function recordRun(bodies, flags = ["--count-all"]) {
-  using fake = fakeApi();
+export async function recordRun(bodies, flags = ["--count-all"], hooks) {
+  using fake = fakeApi(hooks);
   await using proxy = await startProxy(fake, flags);
   for (const body of bodies) {
     await (typeof body === "function" ? body(fake) : proxy.post(body));

@@ -1,7 +1,6 @@
 import { bestCuts, offSwitch } from "../../analysis/cuts.ts";
-import { type Entry, totalsOf, weightOf } from "../../analysis/ledger.ts";
+import { type Entry, totalsOf } from "../../analysis/ledger.ts";
 import type { Run } from "../../analysis/run.ts";
-import { sum } from "../../base/numbers.ts";
 import { grouped, plural } from "../../base/text.ts";
 import { dollars, percent, tokenFigure } from "../figures.ts";
 import {
@@ -11,6 +10,7 @@ import {
   missCause,
   promptTotal,
   sentFigure,
+  shareOf,
   turnTotals,
 } from "../run_words.ts";
 import { growthOf } from "./growth.ts";
@@ -21,10 +21,9 @@ import { kindOf, shortName, treemapOf } from "./treemap.ts";
 
 /** A run as one page that loads nothing. `texts` has the parts to show. */
 export function runPage(run: Run, texts: Map<Entry, string>): string {
-  const { summary, groups, unused, misses, gaps } = run;
+  const { summary, shown: { groups }, unused, misses, gaps } = run;
   const shown = [...texts.keys()];
   const prompts = promptTotal(summary);
-  const whole = prompts || sum(groups.map(weightOf));
   const priced = hasCosts(run);
   const cost = (cell: string) => priced ? [cell] : [];
   const section = (title: string, body: Html | false) =>
@@ -95,10 +94,10 @@ ${texts.get(entry)}</pre></template>`;
       "Groups",
       table(
         ["Group", "Tokens sent", "Share", ...cost("Cost")],
-        groups.filter(weightOf).map((group) => [
+        groups.map((group) => [
           markup`<span data-kind="${kindOf(group.name)}">${group.name}</span>`,
           sentFigure(group),
-          percent(weightOf(group)!, whole),
+          shareOf(group, run),
           ...cost(dollars(group.cost_usd)),
         ]),
       ),

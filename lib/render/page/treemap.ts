@@ -70,9 +70,10 @@ export function treemapOf(groups: TotalLine[], shown: Entry[]): Html {
     const { name, group } = shown[index];
     const sent = sentFigure(totalsOf([shown[index]]));
     const label = `${name}, ${group}, ${sent} tokens sent`;
+    const short = name.replace(/^mcp__.+?__+/, "");
     return markup`<button class="tile" data-part="${index}" style="${
       box(tile, parent)
-    }" title="${label}" aria-label="${label}"><span>${name}<br>${sent}</span></button>`;
+    }" title="${label}" aria-label="${label}"><span>${short}<br>${sent}</span></button>`;
   };
   return markup`<div class="treemap">${
     (root.children ?? []).map((tile) => {
