@@ -34,7 +34,7 @@ export const CLI = [
   "--no-prompt",
   "-NRWE",
   "--allow-run",
-  "--v8-flags=--max-semi-space-size=2",
+  "--v8-flags=--max-semi-space-size=2,--heap-growing-percent=100",
   join(ROOT, "main.ts"),
 ];
 
