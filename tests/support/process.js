@@ -34,7 +34,7 @@ export const CLI = [
   "--no-prompt",
   "-NRWE",
   "--allow-run",
-  "--v8-flags=--max-semi-space-size=2,--heap-growing-percent=100",
+  "--v8-flags=--max-semi-space-size=2,--heap-growing-percent=100,--no-concurrent-recompilation",
   join(ROOT, "main.ts"),
 ];
 
