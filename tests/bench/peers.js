@@ -1,7 +1,7 @@
 // The proxies that we are measured against, each saving what passes.
 import { join } from "@std/path";
 import { scratch, start, until, which } from "../support/process.js";
-import { freePort, isFree } from "../support/sockets.js";
+import { freePort } from "../support/sockets.js";
 
 async function listening(port, command) {
   if (!which(command[0])) {
@@ -10,7 +10,13 @@ async function listening(port, command) {
     );
   }
   const peer = start(command, { limitMs: 600_000 });
-  await until(() => !isFree(port), () => peer.stderr);
+  // Asked by connecting: a trial bind could take the port from the peer.
+  const answers = () =>
+    Deno.connect({ port }).then(
+      (socket) => socket.close() ?? true,
+      () => false,
+    );
+  await until(answers, () => peer.stderr);
   return Object.assign(peer, { url: `http://127.0.0.1:${port}` });
 }
 
