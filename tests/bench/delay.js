@@ -1,24 +1,14 @@
 import { delay } from "@std/async/delay";
-import { join } from "@std/path";
-import { DENO, ROOT } from "../support/process.js";
+import { task } from "../support/process.js";
 import { HEADERS, startProxy } from "../support/proxy.js";
 import { request, seeded } from "../support/requests.js";
 import { bodyOf, judge, quantile, show } from "./figures.js";
 import { mitmproxy, nginx } from "./peers.js";
 
-const TASK = [
-  DENO,
-  "task",
-  "-q",
-  "--config",
-  join(ROOT, "deno.json"),
-  "capture",
-];
-
 /** The median delay that each proxy adds, over rounds in shuffled order. */
 export async function added(upstream) {
   await using ours = await startProxy(upstream, ["--no-count"], {
-    command: TASK,
+    command: task(),
   });
   await using first = await nginx(upstream);
   await using second = await mitmproxy(upstream);
@@ -87,7 +77,7 @@ export async function streaming(upstream) {
   const delays = { warmUp: [], idle: [], sizing: [] };
   const body = bodyOf(2e6);
   for (let round = 0; round < 5; round++) {
-    await using proxy = await startProxy(upstream, [], { command: TASK });
+    await using proxy = await startProxy(upstream, [], { command: task() });
     const leave = new AbortController();
     const { body: events } = await proxy.send(request(), {
       path: "/v1/messages?ticks",

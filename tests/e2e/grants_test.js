@@ -2,7 +2,15 @@ import { assertEquals, assertStringIncludes } from "@std/assert";
 import { join } from "@std/path";
 import { cpSync } from "node:fs";
 import { fakeApi } from "../support/fake_api.js";
-import { DENO, ROOT, run, scratch, start, until } from "../support/process.js";
+import {
+  DENO,
+  ROOT,
+  run,
+  scratch,
+  start,
+  task,
+  until,
+} from "../support/process.js";
 import { HEADERS, startProxy } from "../support/proxy.js";
 import { withTools } from "../support/requests.js";
 import { freePort } from "../support/sockets.js";
@@ -65,10 +73,6 @@ function probedCopy(bystander) {
   });
   return root;
 }
-
-const task = (
-  root,
-) => [DENO, "task", "-q", "--config", join(root, "deno.json"), "capture"];
 
 function assertConfined(fake, bystander) {
   for (const call of [fake.messages[0], fake.counts[0]]) {

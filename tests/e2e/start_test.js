@@ -15,6 +15,7 @@ import {
   ROOT,
   scratch,
   start,
+  task,
   until,
 } from "../support/process.js";
 import { filesIn, startProxy } from "../support/proxy.js";
@@ -169,16 +170,8 @@ Deno.test("an empty ANTHROPIC_BASE_URL is not set", async () => {
 Deno.test("under deno task, a relative path is relative to where the user typed it", async () => {
   using fake = fakeApi();
   const cwd = scratch();
-  const command = [
-    DENO,
-    "task",
-    "-q",
-    "--config",
-    join(ROOT, "deno.json"),
-    "capture",
-  ];
   await using proxy = await startProxy(fake, ["--no-count"], {
-    command,
+    command: task(),
     cwd,
     out: "my files",
   });

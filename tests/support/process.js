@@ -38,6 +38,11 @@ export const CLI = [
   join(ROOT, "main.ts"),
 ];
 
+/** `deno task capture` in a checkout, from any folder. */
+export function task(root = ROOT) {
+  return [DENO, "task", "-q", "--config", join(root, "deno.json"), "capture"];
+}
+
 /** A new folder that holds `files`, by relative path. */
 export function scratch(files = {}) {
   const dir = Deno.makeTempDirSync({ dir: scratchRoot });
