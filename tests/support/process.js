@@ -1,6 +1,7 @@
 // Real processes, each with a cleared environment and a HOME of its own.
 import { delay } from "@std/async/delay";
 import { dirname, fromFileUrl, join } from "@std/path";
+import config from "../../deno.json" with { type: "json" };
 
 export const ROOT = fromFileUrl(new URL("../..", import.meta.url));
 export const DENO = Deno.execPath();
@@ -34,7 +35,7 @@ export const CLI = [
   "--no-prompt",
   "-NRWE",
   "--allow-run",
-  "--v8-flags=--max-semi-space-size=2,--heap-growing-percent=100,--no-concurrent-recompilation",
+  /--v8-flags=\S+/.exec(config.tasks.install)[0],
   join(ROOT, "main.ts"),
 ];
 
