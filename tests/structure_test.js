@@ -11,8 +11,10 @@ const PURE = [
   "sizing",
   "pricing",
   "ledger",
+  "format",
   "findings",
-  "report",
+  "query",
+  "terminal",
 ];
 /** Low to high. A file imports only from its own layer and those before it. */
 const LAYERS = [
@@ -152,8 +154,8 @@ Deno.test("the thread that forwards loads nothing from outside but @std, and no 
 Deno.test("a report is added up and printed without the price library or the engine", () => {
   const loaded = loadedWith(
     ours,
-    "lib/report/usage_table.ts",
-    "lib/report/usage_lines.ts",
+    "lib/terminal/usage_table.ts",
+    "lib/terminal/usage_lines.ts",
   );
   assert(loaded.includes("lib/findings/findings.ts"));
   const heavy = /^lib\/(prompt|sizing\/estimate)\/|genai-prices/;

@@ -21,13 +21,13 @@ export function shorten(text: string, max: number): string {
 }
 
 /** `1234.4` as `1,234`, in every locale. */
-export function grouped(number: number): string {
+export function formatInteger(number: number): string {
   return String(Math.round(number)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** `1 part`, `2 parts`. */
 export function plural(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatInteger(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function dollars(cost: number | null): string {

@@ -10,7 +10,7 @@ import {
   RETRY_AFTER_MS,
 } from "../../limits.ts";
 import { asJson, asText, isCount, type Json, tryJson } from "../base/json.ts";
-import { grouped, plain, shorten } from "../base/text.ts";
+import { formatInteger, plain, shorten } from "../base/text.ts";
 import { decoded, limited } from "../proxy/body.ts";
 import type { HeaderList } from "../proxy/headers.ts";
 import {
@@ -133,7 +133,7 @@ export function createCount(
     if (wait > RETRY_AFTER_MS) {
       return finalAnswer = uncounted(
         why,
-        `asked to wait ${grouped(wait / 1000)} s: ${refusal}`,
+        `asked to wait ${formatInteger(wait / 1000)} s: ${refusal}`,
       );
     }
     pausedUntil = Math.max(pausedUntil, Date.now() + wait);

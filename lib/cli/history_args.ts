@@ -7,7 +7,7 @@ import {
   type Key,
   KEYS,
   SLICE_KEYS,
-} from "../report/keys.ts";
+} from "../query/keys.ts";
 import { type CommandLine, refuseTogether } from "./command_line.ts";
 import { readPeriod } from "./when.ts";
 

@@ -2,7 +2,7 @@ import { diffReports } from "../sizing/diff.ts";
 import { EXIT } from "../base/exit.ts";
 import type { DiffArgs } from "../cli/args.ts";
 import { print, warn } from "../cli/terminal.ts";
-import { diffTable } from "../report/diff_table.ts";
+import { diffTable } from "../terminal/diff_table.ts";
 import { keepOnly, need } from "../sandbox/grants.ts";
 import type { Report } from "../sizing/report.ts";
 import { readReportFile, withFileName } from "../runs/files.ts";

@@ -1,7 +1,7 @@
 import { PROGRESS_MS, STOP_MS } from "../../limits.ts";
 import { plural } from "../base/text.ts";
 import { runName } from "../runs/run_files.ts";
-import { requestTable } from "../report/request_table.ts";
+import { requestTable } from "../terminal/request_table.ts";
 import type { Report } from "../sizing/report.ts";
 import type { CaptureArgs } from "../cli/args.ts";
 import {

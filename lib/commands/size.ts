@@ -1,7 +1,7 @@
 import { STOP_MS } from "../../limits.ts";
 import { toJsonLines } from "../base/json_lines.ts";
 import type { HeaderList } from "../proxy/headers.ts";
-import { requestTable } from "../report/request_table.ts";
+import { requestTable } from "../terminal/request_table.ts";
 import { reportLines, reportWarnings } from "../sizing/report.ts";
 import type { SizeArgs } from "../cli/args.ts";
 import { enforce } from "./budget.ts";

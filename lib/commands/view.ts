@@ -7,7 +7,7 @@ import { interrupted } from "../cli/signals.ts";
 import { print, screenWidth, tell } from "../cli/terminal.ts";
 import { isGranted } from "../sandbox/grants.ts";
 import { dropPermissions, startJob } from "./start_job.ts";
-import type { Format } from "../report/output.ts";
+import type { Format } from "../terminal/output.ts";
 import { destinationAt } from "../runs/replace_file.ts";
 import type { Subject } from "./view_input.ts";
 

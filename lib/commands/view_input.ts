@@ -4,7 +4,7 @@ import type { CacheFolder } from "../history/cache/folder.ts";
 import type { Source } from "../ledger/source.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
-import type { Background } from "../report/answers.ts";
+import type { Background } from "../query/answers.ts";
 import type { RunsOptions } from "../runs/run_summaries.ts";
 
 /** What to read. */

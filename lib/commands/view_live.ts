@@ -3,7 +3,7 @@ import type { Mode } from "../page/data/page_index.ts";
 import { follow } from "../page/follow.ts";
 import { serve } from "../page/live.ts";
 import { withStablePartIds } from "../page/stable_part_ids.ts";
-import { answeredReportOf, type Background } from "../report/answers.ts";
+import { answeredReportOf, type Background } from "../query/answers.ts";
 import type { Input, OnProgress } from "./view_input.ts";
 import { withoutText } from "./view_no_text.ts";
 

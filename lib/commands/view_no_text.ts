@@ -1,7 +1,7 @@
 /** `--no-text`: takes the text out of all that an input gives. */
 import type { Source } from "../ledger/source.ts";
 import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
-import { textRemover, warningWithoutPaths } from "../report/no_text.ts";
+import { textRemover, warningWithoutPaths } from "../query/no_text.ts";
 import type { Input } from "./view_input.ts";
 
 export function withoutText(input: Input): Input {

@@ -1,13 +1,13 @@
 /** Turns that paid again for what was cached: one finding for each cause and remedy. */
 import { LINKED_MISSES } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
-import { grouped, plural } from "../base/text.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import {
   BILLING_CHANGED,
   type CacheMiss,
   type SessionSummary,
 } from "../ledger/summary.ts";
-import { add, nothing, sumOf } from "../pricing/amount.ts";
+import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { LIFE_MS, neverRead } from "../pricing/bill.ts";
 import { shortPausesIn } from "./cache_ttl.ts";
 import { noEvidence } from "./savings.ts";
@@ -121,7 +121,7 @@ function missesIn(session: SessionSummary, isNeverRead: boolean): PlacedMiss[] {
     const avoidable = remedy === REMEDIES.longBreak
       ? shareAbove(fixed, miss.amount.tokens)
       : 1;
-    const amount = add(nothing(), miss.amount, avoidable);
+    const amount = add(zeroAmount(), miss.amount, avoidable);
     return { ...miss, amount, summary: id, isNeverRead, remedy, topic };
   });
 }
@@ -221,5 +221,5 @@ function duration(ms: number): string {
     : ms < 7_200_000
     ? [60_000, "min"]
     : [3_600_000, "h"];
-  return `${grouped(ms / size)} ${unit}`;
+  return `${formatInteger(ms / size)} ${unit}`;
 }

@@ -5,7 +5,7 @@ import {
   SUMMARY_TOKENS,
 } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
-import { grouped, plural } from "../base/text.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import { COMPACTION_MARGIN } from "../claude_code/settings/switches.ts";
 import type { ConversationFacts } from "../ledger/facts.ts";
 import {
@@ -40,7 +40,9 @@ export const compaction: Rule = {
         plural(best.cases, "more compaction")
       }.`,
       remedy: {
-        step: `Compact sooner, with a window of ${grouped(window)} tokens`,
+        step: `Compact sooner, with a window of ${
+          formatInteger(window)
+        } tokens`,
         settings: { autoCompactWindow: window },
         canApply: true,
         givesUp: "Compacting loses detail.",

@@ -1,10 +1,10 @@
 /** Long results of one tool, which every later turn carries. */
 import { LARGE_RESULT } from "../../limits.ts";
-import { grouped, plural } from "../base/text.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import { readCapIn, showsLoweredCap } from "../claude_code/capped_results.ts";
 import { serverOfTool } from "../claude_code/names.ts";
 import type { PartFacts } from "../ledger/facts.ts";
-import { add, nothing } from "../pricing/amount.ts";
+import { add, zeroAmount } from "../pricing/amount.ts";
 import type { Evidence, Remedy, Rule } from "./rule.ts";
 import { evidenceOf, noEvidence } from "./savings.ts";
 import { followedSince, goneSince } from "./stopped.ts";
@@ -14,12 +14,12 @@ const { chars: CAP_CHARS, tokens: CAP_TOKENS, previewChars } = LARGE_RESULT;
 
 const REMEDIES = new Map<string, Remedy>([
   ["Bash", {
-    step: `Cap Bash output at ${grouped(CAP_CHARS)} characters`,
+    step: `Cap Bash output at ${formatInteger(CAP_CHARS)} characters`,
     settings: { bashOutputMaxChars: CAP_CHARS },
     givesUp: "Longer output becomes a preview and a file.",
   }],
   ["Read", {
-    step: `Cap what Read returns at ${grouped(CAP_TOKENS)} tokens`,
+    step: `Cap what Read returns at ${formatInteger(CAP_TOKENS)} tokens`,
     settings: {
       env: { CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS: String(CAP_TOKENS) },
     },
@@ -28,7 +28,7 @@ const REMEDIES = new Map<string, Remedy>([
 ]);
 
 const FOR_SERVERS: Remedy = {
-  step: `Cap the results of MCP servers at ${grouped(CAP_TOKENS)} tokens`,
+  step: `Cap the results of MCP servers at ${formatInteger(CAP_TOKENS)} tokens`,
   settings: { env: { MAX_MCP_OUTPUT_TOKENS: String(CAP_TOKENS) } },
   givesUp: "A longer result becomes an error and a file, with no preview.",
 };
@@ -53,7 +53,7 @@ export const largeResults: Rule = {
       if (kept >= 1) return [];
       const cases = calls.has(call) ? 0 : 1;
       calls.add(call);
-      const saved = add(nothing(), amount, 1 - kept);
+      const saved = add(zeroAmount(), amount, 1 - kept);
       // Read's cap does not count line numbers, so a result can be well over it.
       const isFollowed = tool === "Read" && kept > 1 / 2 ? undefined : false;
       return { ...evidenceOf(id, part, saved, cases), owner, isFollowed };
@@ -73,7 +73,7 @@ export const largeResults: Rule = {
         isUpperBound: true,
         topic: remedy?.step,
         evidence: `${tool} gave ${plural(cases, "result")} of over ${
-          grouped(CAP_CHARS)
+          formatInteger(CAP_CHARS)
         } characters.`,
         note: `Every later turn paid for that again. The largest: ${
           listed(largest)

@@ -1,6 +1,6 @@
 /** Second and later copies of a text in one prompt. */
 import type { Owner } from "../base/owner.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import type { Remedy, Rule } from "./rule.ts";
 import { evidenceOf } from "./savings.ts";
 import { silentSince } from "./stopped.ts";
@@ -16,7 +16,7 @@ export const repeat: Rule = {
 
   drafts: (totals, history) =>
     totals.map(({ owner, amount, cases, largest }) => {
-      const copies = cases === 1 ? "1 copy" : `${grouped(cases)} copies`;
+      const copies = cases === 1 ? "1 copy" : `${formatInteger(cases)} copies`;
       const remedy = remedyFor(owner!);
       return {
         owner,

@@ -4,12 +4,12 @@ import { largestFirst } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
 import type { PartFacts, TurnFacts } from "../ledger/facts.ts";
 import type { NamedPart } from "../ledger/summary.ts";
-import { add, type Amount, amountOf, nothing } from "../pricing/amount.ts";
+import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import type { Bill } from "../pricing/bill.ts";
 import type { Evidence } from "./rule.ts";
 
 export function noEvidence(option?: Evidence["option"]): Evidence {
-  return { option, amount: nothing(), cases: 0, largest: [] };
+  return { option, amount: zeroAmount(), cases: 0, largest: [] };
 }
 
 /** That `amount` of what came to a part could have been saved. */
@@ -50,7 +50,7 @@ export function subjectOf({ owner, option }: Evidence): string {
 
 /** `some` have one subject. */
 export function merged(some: Evidence[]): Evidence {
-  const all = { ...some[0], amount: nothing(), cases: 0 };
+  const all = { ...some[0], amount: zeroAmount(), cases: 0 };
   const byName = new Map<string, NamedPart>();
   for (const { amount, cases, largest, isFollowed } of some) {
     add(all.amount, amount);

@@ -4,7 +4,7 @@ import type { LimitHit } from "../claude_code/transcript/lines.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { type UsageReport, usageReportOf } from "../report/usage_report.ts";
+import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
 import { openCache } from "./cache/cache.ts";
 import type { CacheFolder } from "./cache/folder.ts";
 import type { Key } from "./cache/types.ts";

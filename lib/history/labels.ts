@@ -41,6 +41,8 @@ export function createLabeller(): Labeller {
         version: asText(line.version) || null,
         agent: thread.subagent ? asText(line.attributionAgent) || null : "main",
         skill: maskSecrets(asText(line.attributionSkill)) || null,
+        effort: maskSecrets(asText(line.effort)) || null,
+        entrypoint: maskSecrets(asText(line.entrypoint)) || null,
         prompt,
       }));
       for (const { id, name, input } of asList(content)) {
@@ -118,8 +120,6 @@ export function createLabeller(): Labeller {
 }
 
 function isSame(a: Labels, b: Labels): boolean {
-  return a.branch === b.branch && a.version === b.version &&
-    a.agent === b.agent &&
-    a.modelWasNamed === b.modelWasNamed && a.skill === b.skill &&
-    a.prompt === b.prompt;
+  return (Object.keys({ ...a, ...b }) as (keyof Labels)[])
+    .every((name) => a[name] === b[name]);
 }

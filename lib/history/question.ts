@@ -13,15 +13,15 @@ import {
 import type { LimitHit } from "../claude_code/transcript/lines.ts";
 import { largestFirst } from "../base/numbers.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
-import { limitInWords } from "../report/answer_words.ts";
-import type { Background } from "../report/answers.ts";
+import { limitInWords } from "../query/answer_words.ts";
+import type { Background } from "../query/answers.ts";
 import {
   firstHits,
   limitName,
   periodOf,
   type UsageLimit,
   usageLimitOf,
-} from "../report/usage_limits.ts";
+} from "../query/usage_limits.ts";
 import type { History } from "./history.ts";
 import { type Filter, isWanted, latestSession } from "./sessions.ts";
 

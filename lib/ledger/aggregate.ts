@@ -2,7 +2,7 @@
 import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { textOf } from "../prompt/content.ts";
-import { add, type Amount, nothing } from "../pricing/amount.ts";
+import { add, type Amount, zeroAmount } from "../pricing/amount.ts";
 import type { GroupRow, OwnerRow, PartRow, Totals } from "./summary.ts";
 import { canRepeat, type UniquePart } from "./unique_parts.ts";
 import { type Size, tokensUnder } from "./sizes.ts";
@@ -35,8 +35,8 @@ export function aggregate(
     tokens: sizes[id].tokens,
     basis: sizes[id].basis,
     amount: add(
-      nothing(),
-      allocation.boundaryCost.get(uniqueParts[id]) ?? nothing(),
+      zeroAmount(),
+      allocation.boundaryCost.get(uniqueParts[id]) ?? zeroAmount(),
     ),
     entered: request,
     turns: 0,
@@ -75,7 +75,7 @@ export function aggregate(
         if (ofOwner === 1) turnsOf.set(name, (turnsOf.get(name) ?? 0) + turns);
         if (alike === 1) continue;
         const repeat = repeats.getOrInsert(unique, {
-          amount: nothing(),
+          amount: zeroAmount(),
           copies: 0,
         });
         add(repeat.amount, rate, tokens);
@@ -87,7 +87,7 @@ export function aggregate(
     });
   }
 
-  const rest = add(nothing(), allocation.total);
+  const rest = add(zeroAmount(), allocation.total);
   const owners = new Map<string, OwnerRow>();
   const groups = new Map<string, GroupRow>();
   let carry = 0;
@@ -146,7 +146,12 @@ function atMost(share: Amount, whole: Amount): Amount {
 }
 
 export function noTotals(): Totals {
-  return { sent: nothing(), counted: 0, estimated: nothing(), sized: false };
+  return {
+    sent: zeroAmount(),
+    counted: 0,
+    estimated: zeroAmount(),
+    sized: false,
+  };
 }
 
 function addPart(totals: Totals, { basis, amount, turns }: PartRow): void {

@@ -1,6 +1,6 @@
 /** Spreads each turn's bill over its parts, each at the rate of its place. */
 import { sum } from "../base/numbers.ts";
-import { add, type Amount, amountOf, nothing } from "../pricing/amount.ts";
+import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import {
   type Bill,
   billOf,
@@ -58,11 +58,11 @@ export function allocateCost(
   const starts = unrecordedStarts(pricedTurns, sizes);
   const anyBilled = pricedTurns.some(isBilled);
 
-  const perToken = nodes.map(nothing);
+  const perToken = nodes.map(zeroAmount);
   const turns = nodes.map(() => 0);
   const boundaryCost = new Map<UniquePart, Amount>();
-  const total = nothing();
-  const unrecordedStart = nothing();
+  const total = zeroAmount();
+  const unrecordedStart = zeroAmount();
 
   function charge(indexed: IndexedRequest, bill: Bill, turn: PricedTurn): void {
     const { rates } = turn;
@@ -93,7 +93,7 @@ export function allocateCost(
           const tokens = Math.min(room, scale * sizeOf(unique, split));
           if (tokens) {
             add(
-              boundaryCost.getOrInsertComputed(unique, nothing),
+              boundaryCost.getOrInsertComputed(unique, zeroAmount),
               rate,
               tokens,
             );

@@ -50,6 +50,8 @@ export interface TurnFacts {
   /** Of the prompt as it was sent, with any output that was not reported. */
   bill: Bill;
   rates?: Rates;
+  /** The effort that its reply records. Only a transcript has it. */
+  effort?: string;
   /** Since the conversation's turn before began. NaN for its first. */
   pauseMs: number;
   /** The tokens that it missed because the cache had expired. */
@@ -106,6 +108,7 @@ function turnFacts(turn: BilledTurn, miss?: CacheMiss): TurnFacts {
     started,
     bill: { ...bill, output: bill.output + turn.unreportedOutput },
     rates,
+    effort: turn.reply.labels?.effort ?? undefined,
     pauseMs: started - (before?.reply.started ?? NaN),
     expired: miss?.cause === "expired" ? miss.amount.tokens : 0,
   };

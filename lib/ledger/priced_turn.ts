@@ -1,6 +1,6 @@
 /** A request with its reply, priced. */
 import { asText } from "../base/json.ts";
-import { add, type Amount, amountOf, nothing } from "../pricing/amount.ts";
+import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import {
   type Bill,
   billOf,
@@ -50,7 +50,7 @@ export function priced(
   prices: Prices,
 ): PricedTurn {
   const model = reply?.model || indexed?.model || "";
-  const [output, extras, total] = [nothing(), nothing(), nothing()];
+  const [output, extras, total] = [zeroAmount(), zeroAmount(), zeroAmount()];
   const turn: PricedTurn = {
     request,
     indexed,

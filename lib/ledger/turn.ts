@@ -73,6 +73,10 @@ export interface Labels {
   /** The call that started the subagent named its model. Unset if that call is not known. */
   modelWasNamed?: boolean;
   skill: string | null;
+  /** The effort that the reply records, such as `high`. */
+  effort: string | null;
+  /** How the client was started, such as `cli` or `sdk-py`. */
+  entrypoint: string | null;
   /** What the user last typed. */
   prompt: TypedPrompt | null;
 }

@@ -6,7 +6,7 @@ import {
   RUNNING_MS,
 } from "../../limits.ts";
 import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
-import { type UsageReport, usageReportOf } from "../report/usage_report.ts";
+import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
 import { messageOf, shorten } from "../base/text.ts";
 import type { Source } from "../ledger/source.ts";
 import { maybeCollectGarbage } from "../sandbox/garbage.ts";

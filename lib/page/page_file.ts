@@ -1,7 +1,7 @@
 /** `--html`: the page as a file. */
 import { fileTrouble } from "../base/text.ts";
 import type { SessionAnalysis } from "../ledger/summary.ts";
-import type { UsageReport } from "../report/usage_report.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 import { type Destination, replaceFile } from "../runs/replace_file.ts";
 import { dataEmbedder } from "./data/embedded_data.ts";
 import { type Mode, pageIndexOf } from "./data/page_index.ts";

@@ -5,7 +5,7 @@
  */
 import { ownerName } from "../base/owner.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { nothing } from "../pricing/amount.ts";
+import { zeroAmount } from "../pricing/amount.ts";
 import type { Source } from "../ledger/source.ts";
 import type { PartRow, SessionAnalysis } from "../ledger/summary.ts";
 
@@ -16,7 +16,7 @@ const GONE: PartRow = {
   owner: { kind: "client" },
   tokens: 0,
   basis: "estimated",
-  amount: nothing(),
+  amount: zeroAmount(),
   entered: 0,
   turns: 0,
   copies: 0,

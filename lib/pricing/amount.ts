@@ -14,7 +14,7 @@ export interface Amount {
   unpriced: boolean;
 }
 
-export function nothing(): Amount {
+export function zeroAmount(): Amount {
   return { tokens: 0, cost: 0, readCost: 0, weight: 0, unpriced: false };
 }
 
@@ -29,7 +29,7 @@ export function add(total: Amount, amount: Amount, times = 1): Amount {
 }
 
 export function sumOf(amounts: Iterable<Amount>): Amount {
-  const total = nothing();
+  const total = zeroAmount();
   for (const amount of amounts) add(total, amount);
   return total;
 }

@@ -1,6 +1,6 @@
 import { closestString } from "@std/text/closest-string";
 import { sum } from "../base/numbers.ts";
-import { grouped, plural } from "../base/text.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import { NOTICE_NEEDS } from "../claude_code/failed_servers.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import type { PartLine, Report } from "./report.ts";
@@ -62,8 +62,8 @@ export function checkBudget(
   const figure = `${subject} is ${plural(tokens, "token")}`;
   if (tokens > limit) {
     const text = `over budget: ${figure}, ${
-      grouped(tokens - limit)
-    } over its limit of ${grouped(limit)}`;
+      formatInteger(tokens - limit)
+    } over its limit of ${formatInteger(limit)}`;
     return { state: "over", text };
   }
   if (missingServers.length) {
@@ -77,7 +77,7 @@ export function checkBudget(
     ? unknown(`${plural(uncounted, "part")} of it could not be counted`)
     : {
       state: "within",
-      text: `within budget: ${figure} of ${grouped(limit)}`,
+      text: `within budget: ${figure} of ${formatInteger(limit)}`,
     };
 }
 

@@ -7,7 +7,7 @@ import {
   WHOLE_UPLOAD_BYTES,
 } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { isThinking } from "../prompt/blocks.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import {
@@ -165,8 +165,10 @@ function driftWarning(part: Part, small: number, whole: Counted): string[] {
   const drift = Math.abs(whole - small);
   return drift > DRIFT.tokens && drift > DRIFT.share * whole
     ? [
-      `${part.name} is ${grouped(small)} tokens in a small request but ` +
-      `${grouped(whole)} in the whole one; each ${part.kind} may be off too`,
+      `${part.name} is ${formatInteger(small)} tokens in a small request but ` +
+      `${
+        formatInteger(whole)
+      } in the whole one; each ${part.kind} may be off too`,
     ]
     : [];
 }

@@ -1,7 +1,7 @@
 import { MERGED_ROWS, PARTS } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import type { Part } from "../prompt/parts.ts";
 import { lengthOf } from "./measure.ts";
 
@@ -53,7 +53,7 @@ function merge(parts: Part[]): PartRow {
   const [{ kind, group, owner, path }] = parts;
   return {
     ...{ kind, group, owner, path },
-    name: `${grouped(parts.length)} smaller parts of ${ownerName(owner)}`,
+    name: `${formatInteger(parts.length)} smaller parts of ${ownerName(owner)}`,
     spans: parts.flatMap((part) => part.spans),
     merged: parts.length,
   };

@@ -8,7 +8,7 @@ import { readHistory } from "../history/history.ts";
 import { transcriptsFolder } from "../history/transcript_files.ts";
 import { knownProjects } from "../launch/setup.ts";
 import { worktreesOf } from "../launch/places.ts";
-import type { UsageReport } from "../report/usage_report.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 import type { Scope } from "./scope.ts";
 
 /** The history of a repository with its worktrees, or of all projects. */

@@ -2,7 +2,7 @@
 import { largestFirst } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
-import { add, dollarsOf, nothing } from "../pricing/amount.ts";
+import { add, dollarsOf, zeroAmount } from "../pricing/amount.ts";
 import { type Advised, toApply } from "./advised.ts";
 import type { History } from "./candidates.ts";
 import { settingsOf, type Verdict } from "./plan.ts";
@@ -45,7 +45,7 @@ export function resultOf(
   { cuts, after, verdicts }: SearchResult,
   advised: Advised[],
 ): TrimResult {
-  const worth = nothing();
+  const worth = zeroAmount();
   for (const { owner, members } of cuts) {
     const saved = verdicts.find((verdict) => verdict.owner === owner)!.tokens!;
     const share = Math.min(1, saved / tokensIn(before, members));

@@ -2,7 +2,7 @@
 import { BLAME, NOISE_TOKENS, SHORTFALL, TRIALS } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { type Harm, harmsOf, SKILL_LIST, suspectsOf } from "./harm.ts";
 import type { Cut, Plan, Verdict } from "./plan.ts";
 import { type Sample, steadyTokens, tokensIn } from "./sample.ts";
@@ -86,7 +86,7 @@ export async function search(
     if (harm.lost) {
       drop(culprits, `${subject} takes away ${harm.name} too`, tokens);
     } else if (saving <= NOISE_TOKENS) {
-      const growth = grouped(harm.in(after));
+      const growth = formatInteger(harm.in(after));
       const what = harm.name === "client"
         ? "Claude Code's own text"
         : harm.name;
@@ -153,8 +153,8 @@ export function whyUnconfirmed(
     return `these stayed in the prompt: ${names}. Another settings file may turn them on; name them in --keep`;
   }
   return stayed.length || short > slack
-    ? `the prompt had ${grouped(written.tokens)} tokens, not ${
-      grouped(after.tokens)
+    ? `the prompt had ${formatInteger(written.tokens)} tokens, not ${
+      formatInteger(after.tokens)
     }. ` +
       "Claude Code may not read that file from here, or one invalid value in it voids it all"
     : undefined;

@@ -1,11 +1,11 @@
 /** `trim`'s result, for a terminal. */
 import { CUT_NAME_COLUMNS } from "../../limits.ts";
 import { ownerName } from "../base/owner.ts";
-import { dollars, grouped, plain, plural } from "../base/text.ts";
+import { dollars, formatInteger, plain, plural } from "../base/text.ts";
 import { entriesOf } from "../claude_code/settings/switches.ts";
 import { savingInWords } from "../findings/findings.ts";
-import { paragraphs, wrap } from "../report/columns.ts";
-import { percent } from "../report/figures.ts";
+import { paragraphs, wrap } from "../terminal/columns.ts";
+import { percent } from "../format/figures.ts";
 import type { Advised } from "./advised.ts";
 import { type NextSteps, shellWord } from "./next_steps.ts";
 import type { Verdict } from "./plan.ts";
@@ -152,5 +152,5 @@ function unwrittenLines(
 }
 
 function figure({ basis }: TrimResult, tokens: number): string {
-  return `${basis === "estimated" ? "~" : ""}${grouped(tokens)}`;
+  return `${basis === "estimated" ? "~" : ""}${formatInteger(tokens)}`;
 }

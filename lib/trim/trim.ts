@@ -9,7 +9,7 @@ import { interrupted } from "../cli/signals.ts";
 import { tell, warn } from "../cli/terminal.ts";
 import { uncalledIn } from "../launch/plugins.ts";
 import type { Setup } from "../launch/setup.ts";
-import type { UsageReport } from "../report/usage_report.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 import { need } from "../sandbox/grants.ts";
 import {
   type Advised,

@@ -6,7 +6,7 @@ import {
 } from "@std/assert";
 import { join } from "@std/path";
 import { TRANSCRIPT_LINE_BYTES } from "../../limits.ts";
-import { usageLines } from "../../lib/report/usage_lines.ts";
+import { usageLines } from "../../lib/terminal/usage_lines.ts";
 import { toJsonLines } from "../../lib/base/json_lines.ts";
 import { openHistory, readHistory } from "../../lib/history/history.ts";
 import { historySource } from "../../lib/history/history_source.ts";

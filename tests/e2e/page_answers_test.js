@@ -1,9 +1,9 @@
 // The page's answers to history's questions, beside those of the command line.
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
 import { sum } from "../../lib/base/numbers.ts";
-import { grouped } from "../../lib/base/text.ts";
-import { signedDollars } from "../../lib/report/answer_words.ts";
-import { dollars, percent } from "../../lib/report/figures.ts";
+import { formatInteger } from "../../lib/base/text.ts";
+import { signedDollars } from "../../lib/query/answer_words.ts";
+import { dollars, percent } from "../../lib/format/figures.ts";
 import { openPage } from "../support/browser.js";
 import { dataIn, writePage } from "../support/page.js";
 import { jsonLines, scratch, until } from "../support/process.js";
@@ -182,7 +182,10 @@ Deno.test("the page answers as the command line does", async (t) => {
       ).toSorted(),
     );
     const [{ tokens }] = lines.change;
-    await click("#comparison li a", `${grouped(tokens)} tokens more a turn`);
+    await click(
+      "#comparison li a",
+      `${formatInteger(tokens)} tokens more a turn`,
+    );
     await sees("h2.crumbs", "weather");
   });
 
@@ -238,7 +241,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     const shown = await sees("#now");
     assertMatch(shown, /Its cache expired/);
     assertEquals(shown.match(/[\d,]+(?= tokens)|\$[\d.]+|\d+(?= turns)/g), [
-      grouped(now.tokens),
+      formatInteger(now.tokens),
       dollars(now.cold_turn_usd),
       dollars(now.next_turn_usd),
       String(now.compact_pays_after),

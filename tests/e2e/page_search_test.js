@@ -1,7 +1,7 @@
 // Finding things on the page of many sessions, and trusting its figures.
 import { assertEquals, assertMatch } from "@std/assert";
 import { LARGEST_IN_CONVERSATION } from "../../limits.ts";
-import { dollars } from "../../lib/report/figures.ts";
+import { dollars } from "../../lib/format/figures.ts";
 import { openPage } from "../support/browser.js";
 import { startLive, writePage } from "../support/page.js";
 import { scratch } from "../support/process.js";

@@ -7,8 +7,8 @@ import {
 } from "@std/assert";
 import { savingsIn } from "../../lib/findings/findings.ts";
 import { createLedger } from "../../lib/ledger/ledger.ts";
-import { usageLines } from "../../lib/report/usage_lines.ts";
-import { usageReportOf } from "../../lib/report/usage_report.ts";
+import { usageLines } from "../../lib/terminal/usage_lines.ts";
+import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import {
   memoryFile,

@@ -8,7 +8,7 @@ import {
 import { join } from "@std/path";
 import { sum } from "../../lib/base/numbers.ts";
 import { HOUR_MS, MINUTE_MS } from "../../lib/base/time.ts";
-import { KEYS } from "../../lib/report/keys.ts";
+import { KEYS } from "../../lib/query/keys.ts";
 import { CCUSAGE } from "../support/claude.js";
 import { filesOf, plainSession, SONNET } from "../support/plain_lines.js";
 import { cli, jsonLines, run, scratch } from "../support/process.js";

@@ -1,8 +1,8 @@
 // The page's data, by calling what makes it.
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { PAGE_ROWS, PAGE_TEXT } from "../../limits.ts";
-import { textRemover } from "../../lib/report/no_text.ts";
-import { usageReportOf } from "../../lib/report/usage_report.ts";
+import { textRemover } from "../../lib/query/no_text.ts";
+import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { sum } from "../../lib/base/numbers.ts";
 import { bytesOnPage } from "../../lib/page/data/embed.ts";
 import { dataEmbedder } from "../../lib/page/data/embedded_data.ts";

@@ -1,8 +1,8 @@
 // What the default view promises, whatever its words are.
 import { assert, assertEquals, assertMatch, assertNotMatch } from "@std/assert";
 import { dollars } from "../../lib/base/text.ts";
-import { widthOf } from "../../lib/report/columns.ts";
-import { usageTable } from "../../lib/report/usage_table.ts";
+import { widthOf } from "../../lib/terminal/columns.ts";
+import { usageTable } from "../../lib/terminal/usage_table.ts";
 import { EXAMPLE_HISTORY } from "../support/example_history.js";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import { cli, scratch } from "../support/process.js";

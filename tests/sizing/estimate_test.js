@@ -2,7 +2,7 @@ import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { sum } from "../../lib/base/numbers.ts";
 import { partsOf } from "../../lib/prompt/parts.ts";
 import { readPrompt } from "../../lib/prompt/prompt.ts";
-import { requestTable } from "../../lib/report/request_table.ts";
+import { requestTable } from "../../lib/terminal/request_table.ts";
 import {
   estimatePart,
   estimateText,

@@ -1,8 +1,8 @@
 // The ledger, called directly, with bills from the fake's prompt cache.
 import { savingsIn } from "../../lib/findings/findings.ts";
 import { createLedger } from "../../lib/ledger/ledger.ts";
-import { usageReportOf } from "../../lib/report/usage_report.ts";
-import { usageLines } from "../../lib/report/usage_lines.ts";
+import { usageReportOf } from "../../lib/query/usage_report.ts";
+import { usageLines } from "../../lib/terminal/usage_lines.ts";
 import { promptCache } from "./prompt_cache.js";
 import {
   assistant,

@@ -54,8 +54,8 @@ export function subagentLineIn(line: Json): Json | undefined {
   ) {
     return undefined;
   }
-  const { sessionId, version, gitBranch, timestamp } = line;
-  return { sessionId, version, gitBranch, timestamp, ...message };
+  const { sessionId, version, entrypoint, gitBranch, timestamp } = line;
+  return { sessionId, version, entrypoint, gitBranch, timestamp, ...message };
 }
 
 /** What the user typed, if the line is a typed prompt. */

@@ -2,11 +2,11 @@
 import { LIMIT_PROMPTS } from "../../../limits.ts";
 import { sum } from "../../base/numbers.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
-import type { AnsweredReport } from "../../report/answers.ts";
-import { rowsOf } from "../../report/groupings.ts";
-import { overviewOf } from "../../report/overview.ts";
-import { countsTowards, type UsageLimit } from "../../report/usage_limits.ts";
-import type { Spending } from "../../report/usage_report.ts";
+import type { AnsweredReport } from "../../query/answers.ts";
+import { rowsOf } from "../../query/groupings.ts";
+import { overviewOf } from "../../query/overview.ts";
+import { countsTowards, type UsageLimit } from "../../query/usage_limits.ts";
+import type { Spending } from "../../query/usage_report.ts";
 import { costRows, costsOf, withEllipsis } from "./costs.ts";
 import { billedIn } from "./spent.ts";
 import type { ComparisonItem, LimitItem, PageIndex, Used } from "./types.ts";

@@ -6,8 +6,8 @@ import type {
   SessionSummary,
   TurnRow,
 } from "../../ledger/summary.ts";
-import { TURN_KEYS } from "../../report/groupings.ts";
-import { spendingOf } from "../../report/usage_report.ts";
+import { TURN_KEYS } from "../../query/groupings.ts";
+import { spendingOf } from "../../query/usage_report.ts";
 import { spentOf } from "./spent.ts";
 import type { Billed, CostRow, PromptItem, TurnLabels } from "./types.ts";
 

@@ -2,9 +2,9 @@
 import { PAGE_ROWS } from "../../../limits.ts";
 import { largestFirst } from "../../base/numbers.ts";
 import { sumOf } from "../../pricing/amount.ts";
-import { type BillRow, billRows } from "../../report/bill_rows.ts";
-import { overviewOf } from "../../report/overview.ts";
-import type { UsageReport } from "../../report/usage_report.ts";
+import { type BillRow, billRows } from "../../query/bill_rows.ts";
+import { overviewOf } from "../../query/overview.ts";
+import type { UsageReport } from "../../query/usage_report.ts";
 import { spentOf } from "./spent.ts";
 import { type Kind, type OwnerItem, UNSIZED } from "./types.ts";
 

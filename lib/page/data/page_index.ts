@@ -1,5 +1,5 @@
 import { PAGE_PROMPTS, PAGE_SCRIPT } from "../../../limits.ts";
-import type { AnsweredReport } from "../../report/answers.ts";
+import type { AnsweredReport } from "../../query/answers.ts";
 import { largestFirst, sum } from "../../base/numbers.ts";
 import { plural } from "../../base/text.ts";
 import { answerItems } from "./answers.ts";

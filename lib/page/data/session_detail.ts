@@ -8,8 +8,8 @@ import type {
   TurnRow,
 } from "../../ledger/summary.ts";
 import { missCause } from "../../findings/cache_miss.ts";
-import { nowOf } from "../../report/now.ts";
-import { usageReportOf } from "../../report/usage_report.ts";
+import { nowOf } from "../../query/now.ts";
+import { usageReportOf } from "../../query/usage_report.ts";
 import { shorten, sliceWhole } from "../../base/text.ts";
 import { costsOf, labelsOf } from "./costs.ts";
 import type { Ranked } from "./parts.ts";

@@ -2,10 +2,10 @@
 import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
 import { type Finding, trimCommand } from "../../findings/findings.ts";
-import type { UsageReport } from "../../report/usage_report.ts";
+import type { UsageReport } from "../../query/usage_report.ts";
 import { sum } from "../../base/numbers.ts";
-import { otherWaste } from "../../report/action_list.ts";
-import { thingsToDo } from "../../report/things_to_do.ts";
+import { otherWaste } from "../../terminal/action_list.ts";
+import { thingsToDo } from "../../query/things_to_do.ts";
 import { costsOf } from "./costs.ts";
 import { ownerItems } from "./owners.ts";
 import { billedIn, spentOf } from "./spent.ts";

@@ -6,9 +6,9 @@ import type { PAGE_SCRIPT } from "../../../limits.ts";
 import type { LimitHit } from "../../claude_code/transcript/lines.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import type { Finding } from "../../findings/findings.ts";
-import type { Comparison } from "../../report/comparison.ts";
-import type { BillKind } from "../../report/kind_labels.ts";
-import type { Now } from "../../report/now.ts";
+import type { Comparison } from "../../query/comparison.ts";
+import type { BillKind } from "../../format/labels.ts";
+import type { Now } from "../../query/now.ts";
 
 /** A kind of owner, or a share of the bill that is in no prompt. */
 export type Kind = BillKind;

@@ -1,6 +1,6 @@
 /** Kinds, owners or parts as a list. */
-import { grouped } from "../../base/text.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { formatInteger } from "../../base/text.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import type { PartItem } from "../data/types.ts";
 import { isPartlyRecorded } from "./kinds.ts";
 import { type Scope, shareOf } from "./scope.ts";
@@ -53,25 +53,26 @@ export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
             label: "Size",
             class: "wide",
             order: ({ part }) => part?.size ?? -1,
-            cell: ({ part }) => part && grouped(part.size),
+            cell: ({ part }) => part && formatInteger(part.size),
           },
           rows.some((row) => usesOf(row) > 0) && {
             label: "Uses",
             class: "wide",
             order: usesOf,
-            cell: (row) => usesOf(row) >= 0 && grouped(usesOf(row)),
+            cell: (row) => usesOf(row) >= 0 && formatInteger(usesOf(row)),
           },
           Boolean(route.kind || isFlat) && {
             label: "Turns",
             class: "wide",
             order: turnsOf,
-            cell: (row) => turnsOf(row) > 0 && grouped(turnsOf(row)),
+            cell: (row) => turnsOf(row) > 0 && formatInteger(turnsOf(row)),
           },
           {
             label: "Tokens",
             class: measure === "cost" ? "wide" : undefined,
             order: (row) => row.tokens,
-            cell: (row) => markOf(scope, row, "tokens") + grouped(row.tokens),
+            cell: (row) =>
+              markOf(scope, row, "tokens") + formatInteger(row.tokens),
           },
           summary.cost > 0 && {
             label: "Cost",
@@ -138,6 +139,6 @@ function placeOf(row: Branch, isFlat: boolean): string[] {
 function originOf({ session, index }: Scope, part: PartItem): string {
   if (session) return part.entered > 1 ? `from turn ${part.entered}` : "";
   return part.alike! > 1
-    ? `${grouped(part.alike!)} of this name`
+    ? `${formatInteger(part.alike!)} of this name`
     : `${index.of} ${part.book.slice(0, 8)}`;
 }

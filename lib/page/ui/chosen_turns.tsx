@@ -1,6 +1,6 @@
 /** The turns of one session that the filters take, as a list. */
 import { sum } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
+import { formatInteger, plural } from "../../base/text.ts";
 import { totalOf } from "../data/spent.ts";
 import type { Spent, TurnItem } from "../data/types.ts";
 import { FilterChips } from "./filter_chips.tsx";
@@ -74,7 +74,7 @@ export function ChosenTurns(
           {
             label: "Tokens",
             order: promptSize,
-            cell: (turn) => grouped(promptSize(turn)),
+            cell: (turn) => formatInteger(promptSize(turn)),
           },
           {
             label: "Cost",

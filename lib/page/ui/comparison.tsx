@@ -1,13 +1,13 @@
 /** `--compare`: why the period cost more or less than the one before it. */
 import { largestFirst } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
+import { formatInteger, plural } from "../../base/text.ts";
 import {
   changeInWords,
   effectInWords,
   signedDollars,
-} from "../../report/answer_words.ts";
-import type { Effects, PeriodTotal } from "../../report/comparison.ts";
-import { dollars } from "../../report/figures.ts";
+} from "../../query/answer_words.ts";
+import type { Effects, PeriodTotal } from "../../query/comparison.ts";
+import { dollars } from "../../format/figures.ts";
 import type { ComparisonItem } from "../data/types.ts";
 import { href } from "./route.ts";
 import type { Scope } from "./scope.ts";
@@ -116,7 +116,7 @@ function Changes({ scope, comparison: { changes } }: Props) {
                 ? undefined
                 : zoomTo(scope, owner.kind, owner.name)}
               note={[
-                `${grouped(Math.abs(tokens))} tokens ${
+                `${formatInteger(Math.abs(tokens))} tokens ${
                   tokens < 0 ? "less" : "more"
                 } a turn`,
                 project && lastName(project),

@@ -1,9 +1,9 @@
 /** The bill from kind of owner to owner to part: a map, and lists of the same. */
 import { useMemo, useState } from "preact/hooks";
 import { largestFirst } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
-import { dollars } from "../../report/figures.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { dollars } from "../../format/figures.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import { identityOf, matcher, partMatcher } from "../data/search.ts";
 import { totalOf } from "../data/spent.ts";
 import type { PartItem } from "../data/types.ts";
@@ -155,9 +155,9 @@ function countOf(
   ].filter(Boolean).join(" and ");
   return [
     route.list === "unused"
-      ? `${grouped(rows.length)} offered to Claude and never used.`
+      ? `${formatInteger(rows.length)} offered to Claude and never used.`
       : route.find
-      ? `${grouped(rows.length)} found.`
+      ? `${formatInteger(rows.length)} found.`
       : "Each file that was read, result, message or definition, by itself.",
     result?.cheaper &&
     "Cheaper ones are not listed: a narrower search finds them.",
@@ -189,10 +189,13 @@ function About(
           inJson(branch),
           [
             "Tokens, over all turns",
-            grouped(tokens),
+            formatInteger(tokens),
             branch.children.length > 0 && owner && BASES[owner.basis],
           ],
-          ["Uses", uses !== null && (uses ? grouped(uses) : "Never used")],
+          [
+            "Uses",
+            uses !== null && (uses ? formatInteger(uses) : "Never used"),
+          ],
           ["Sent with", owner?.turns && plural(owner.turns, "turn")],
           ["Plugin", owner?.plugin],
         ]}

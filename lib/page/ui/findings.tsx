@@ -3,7 +3,7 @@ import { Fragment } from "preact";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
 import { plural } from "../../base/text.ts";
-import { dollars, percent } from "../../report/figures.ts";
+import { dollars, percent } from "../../format/figures.ts";
 import { totalOf } from "../data/spent.ts";
 import type { FindingItem, Spent } from "../data/types.ts";
 import { Action } from "./action.tsx";

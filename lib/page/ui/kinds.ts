@@ -1,6 +1,6 @@
 /** The kinds of cost: their order, and what a label does not say of them. */
-import { grouped, plural } from "../../base/text.ts";
-import { NOT_RECORDED } from "../../report/kind_labels.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { NOT_RECORDED } from "../../format/labels.ts";
 import type { Kind } from "../data/types.ts";
 import type { Scope } from "./scope.ts";
 
@@ -49,7 +49,9 @@ export function noteOn(scope: Scope, kind: Kind): string {
   if (!isPartlyRecorded(scope, kind)) return MEANINGS[kind] ?? "";
   const { summary: { partialSessions }, sessions, index } = scope;
   const where = partialSessions < sessions.length
-    ? ` in ${grouped(partialSessions)} of ${plural(sessions.length, index.of)}`
+    ? ` in ${formatInteger(partialSessions)} of ${
+      plural(sessions.length, index.of)
+    }`
     : "";
   return `Partly not recorded${where}, so the true cost is higher.`;
 }

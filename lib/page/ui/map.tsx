@@ -1,7 +1,7 @@
 /** Two levels of the tree as tiles. The list beside it serves keyboards and screen readers. */
 import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { grouped } from "../../base/text.ts";
+import { formatInteger } from "../../base/text.ts";
 import { measured, type Scope } from "./scope.ts";
 import { totalOf } from "../data/spent.ts";
 import { type Branch, linkTo } from "./tree.ts";
@@ -102,7 +102,7 @@ function tilesOf(
       ? some
       : [...some.filter((one) => one[measure] >= least), {
         key: `${parent} more`,
-        label: `${grouped(small.length)} more`,
+        label: `${formatInteger(small.length)} more`,
         kind: small.every(({ kind }) => kind === small[0].kind)
           ? small[0].kind
           : "unsized",

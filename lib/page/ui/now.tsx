@@ -1,7 +1,7 @@
 /** Where a session stands: what its next turn costs, and whether to compact. */
 import { plural } from "../../base/text.ts";
 import { MINUTE_MS } from "../../base/time.ts";
-import { nowInWords } from "../../report/answer_words.ts";
+import { nowInWords } from "../../query/answer_words.ts";
 import { href } from "./route.ts";
 import { measured, type Scope } from "./scope.ts";
 import { Running, useClock } from "./widgets.tsx";

@@ -1,7 +1,7 @@
 /** The cost, where it went, and what to do about it. */
 import { sum } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
-import { dollars, percent } from "../../report/figures.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { dollars, percent } from "../../format/figures.ts";
 import { totalOf } from "../data/spent.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Comparison } from "./comparison.tsx";
@@ -61,7 +61,7 @@ function Headline({ scope }: { scope: Scope }) {
         ],
         [
           "Turns",
-          grouped(turns),
+          formatInteger(turns),
           session
             ? plural(detail?.conversations.length ?? 1, "conversation")
             : plural(sessions.length, index.of),
@@ -75,7 +75,7 @@ function Headline({ scope }: { scope: Scope }) {
         [
           "From the cache",
           percent(cached, prompt),
-          `${grouped(misses)} ${misses === 1 ? "miss" : "misses"}`,
+          `${formatInteger(misses)} ${misses === 1 ? "miss" : "misses"}`,
         ],
       ]}
     />

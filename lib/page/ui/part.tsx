@@ -1,6 +1,6 @@
 /** One part: what it cost, when it entered, and its text. */
-import { grouped, plural } from "../../base/text.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import type { PageIndex, PartItem, SessionDetail } from "../data/types.ts";
 import { href } from "./route.ts";
 import type { Scope } from "./scope.ts";
@@ -41,8 +41,8 @@ export function PartView(
       {from && (
         <p class="note">
           {all && all.alike! > 1 &&
-            `${grouped(all.alike!)} items of this name came to ${
-              grouped(all.tokens)
+            `${formatInteger(all.alike!)} items of this name came to ${
+              formatInteger(all.tokens)
             } tokens${all.cost ? ` and ${money(all)}` : ""}. `}
           {detail ? "These figures are from" : "The costliest is in"} the{" "}
           {index.of} <a href={href({ session })}>{sessionLabel(from)}</a>.
@@ -74,10 +74,14 @@ export function PartView(
             entered < 0 && "Of another session, or before this period",
           ],
           ["Sent with", plural(turns, "turn")],
-          ["Copies", copies > 1 && `Up to ${grouped(copies)}`, "In one prompt"],
+          [
+            "Copies",
+            copies > 1 && `Up to ${formatInteger(copies)}`,
+            "In one prompt",
+          ],
           [
             `Uses of ${lastName(part.owner ?? "")}`,
-            uses !== null && (uses ? grouped(uses) : "Never used"),
+            uses !== null && (uses ? formatInteger(uses) : "Never used"),
           ],
         ]}
       />
@@ -109,7 +113,7 @@ function Text({ index, part }: { index: PageIndex; part: PartItem }) {
     <>
       {text.length < chars && (
         <p class="note">
-          The first {grouped(text.length)} of{" "}
+          The first {formatInteger(text.length)} of{" "}
           {plural(chars, "character")}.{live}
         </p>
       )}

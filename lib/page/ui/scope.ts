@@ -1,5 +1,5 @@
 /** What every view is a function of. */
-import { percent } from "../../report/figures.ts";
+import { percent } from "../../format/figures.ts";
 import { totalOf } from "../data/spent.ts";
 import type {
   PageIndex,

@@ -1,8 +1,8 @@
 /** Many sessions or runs: their cost by day and by other labels, and a list of the chosen ones. */
 import { largestFirst } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
+import { formatInteger, plural } from "../../base/text.ts";
 import { dayOf, startOfDay } from "../../base/time.ts";
-import { dollars } from "../../report/figures.ts";
+import { dollars } from "../../format/figures.ts";
 import { matcher } from "../data/search.ts";
 import { billedIn } from "../data/spent.ts";
 import type { Billed, SessionItem } from "../data/types.ts";
@@ -146,14 +146,14 @@ function List({ scope, sessions }: Props) {
           {
             label: "Turns",
             order: (row) => row.turns,
-            cell: (row) => grouped(row.turns),
+            cell: (row) => formatInteger(row.turns),
           },
           // These are not known by label.
           !Object.keys(labelsIn(route)).length && {
             label: "Misses",
             class: "wide",
             order: (row) => row.misses,
-            cell: (row) => grouped(row.misses),
+            cell: (row) => formatInteger(row.misses),
           },
           {
             label: "Tokens",

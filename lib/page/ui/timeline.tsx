@@ -1,8 +1,8 @@
 /** Each conversation's prompt, turn by turn. */
 import type { ConversationRow } from "../../ledger/summary.ts";
 import { largestFirst } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import type { SessionDetail, TurnItem } from "../data/types.ts";
 import { Chart } from "./chart.tsx";
 import { ChosenTurns, isChosen, promptSize, spentOn } from "./chosen_turns.tsx";
@@ -151,7 +151,7 @@ function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
           ],
           label: [
             `Turn ${turn.request}`,
-            `${grouped(promptSize(turn))} tokens`,
+            `${formatInteger(promptSize(turn))} tokens`,
             turn.cost && money(spentOn([turn])),
             turn === newest && "the newest",
             turn.miss && "cache miss",

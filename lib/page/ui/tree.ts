@@ -1,7 +1,7 @@
 /** The bill as a tree: kinds of owner, then owners, then parts. */
 import { largestFirst, sum } from "../../base/numbers.ts";
 import { dollars, plural } from "../../base/text.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import { totalOf } from "../data/spent.ts";
 import {
   type Kind,

@@ -1,8 +1,8 @@
 /** One turn: its bill, why it missed the cache, what was new in it, and all that it carried. */
 import { largestFirst, sum } from "../../base/numbers.ts";
-import { grouped, plural } from "../../base/text.ts";
-import { dollars, percent } from "../../report/figures.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { formatInteger, plural } from "../../base/text.ts";
+import { dollars, percent } from "../../format/figures.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import type { Kind, MissItem, SessionDetail, TurnItem } from "../data/types.ts";
 import { href, replace } from "./route.ts";
 import { opening, type Scope } from "./scope.ts";
@@ -106,7 +106,7 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
             "Prompt",
             plural(prompt, "token"),
             growth !== undefined &&
-            `${grouped(Math.abs(growth))} ${
+            `${formatInteger(Math.abs(growth))} ${
               growth < 0 ? "less" : "more"
             } than turn ${before!.request}`,
           ],
@@ -114,8 +114,8 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
             ? [
               "From the cache",
               percent(bill.read, bill.read + bill.written + bill.fresh),
-              `${grouped(bill.written)} written to it, ${
-                grouped(bill.fresh)
+              `${formatInteger(bill.written)} written to it, ${
+                formatInteger(bill.fresh)
               } uncached`,
             ]
             : ["Bill", "None", "Not answered yet, or refused"],
@@ -138,7 +138,7 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
             key={kind}
             kind={kind}
             name={KIND_LABELS[kind]}
-            figure={grouped(tokens)}
+            figure={formatInteger(tokens)}
             size={tokens}
             largest={stack[0][1]}
           />
@@ -179,7 +179,7 @@ function Parts(
                 {name}{" "}
                 <small>
                   {copies.get(id)! > 1
-                    ? `${grouped(copies.get(id)!)} copies`
+                    ? `${formatInteger(copies.get(id)!)} copies`
                     : KIND_LABELS[kind]}
                 </small>
               </a>
@@ -187,7 +187,7 @@ function Parts(
           },
           {
             label: "Tokens",
-            cell: ({ id, size }) => grouped(size * copies.get(id)!),
+            cell: ({ id, size }) => formatInteger(size * copies.get(id)!),
           },
         ]}
       />

@@ -1,7 +1,7 @@
 /** The usage limits that were hit, each with the prompts that used it up. */
 import { plural } from "../../base/text.ts";
-import { percent } from "../../report/figures.ts";
-import { LIMIT_CAVEAT, limitInWords } from "../../report/answer_words.ts";
+import { percent } from "../../format/figures.ts";
+import { LIMIT_CAVEAT, limitInWords } from "../../query/answer_words.ts";
 import type { LimitItem, Used } from "../data/types.ts";
 import { href } from "./route.ts";
 import { measured, type Scope, shareOf } from "./scope.ts";

@@ -1,8 +1,8 @@
 /** The bill by kind, with the largest names under each. */
 import { useMemo } from "preact/hooks";
 import { sum } from "../../base/numbers.ts";
-import { dollars, percent } from "../../report/figures.ts";
-import { KIND_LABELS } from "../../report/kind_labels.ts";
+import { dollars, percent } from "../../format/figures.ts";
+import { KIND_LABELS } from "../../format/labels.ts";
 import { totalOf } from "../data/spent.ts";
 import { noteOn, unrecordedKinds } from "./kinds.ts";
 import { measured, type Scope, shareOf, showsAll } from "./scope.ts";

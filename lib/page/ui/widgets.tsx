@@ -1,7 +1,7 @@
 /** Small components that several views share. */
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { grouped } from "../../base/text.ts";
+import { formatInteger } from "../../base/text.ts";
 import type { Kind } from "../data/types.ts";
 import { href, replace, type Route } from "./route.ts";
 
@@ -138,7 +138,7 @@ export function useFirst<T>(
       class="more"
       onClick={() => setCount(count + 4 * step)}
     >
-      Show more ({grouped(items.length - count)} left)
+      Show more ({formatInteger(items.length - count)} left)
     </button>
   );
   return [items.slice(0, count), more];

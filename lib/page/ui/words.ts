@@ -1,7 +1,7 @@
 /** The page's names for things, and what they mean. */
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import { localTime } from "../../base/time.ts";
-import { dollars } from "../../report/figures.ts";
+import { dollars } from "../../format/figures.ts";
 import type {
   FindingItem,
   PartItem,

@@ -1,4 +1,4 @@
-import { dollars, grouped } from "../base/text.ts";
+import { dollars, formatInteger } from "../base/text.ts";
 import type { Amount } from "../pricing/amount.ts";
 
 export { dollars };
@@ -8,8 +8,8 @@ export function tokenFigure(
   tokens: number | null,
   estimate?: number | null,
 ): string {
-  if (tokens !== null) return grouped(tokens);
-  return typeof estimate === "number" ? `~${grouped(estimate)}` : "-";
+  if (tokens !== null) return formatInteger(tokens);
+  return typeof estimate === "number" ? `~${formatInteger(estimate)}` : "-";
 }
 
 export function percent(part: number, whole: number): string {

@@ -2,13 +2,13 @@
 import { NARROW, SCREEN } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import type { Owner } from "../base/owner.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { add, type Amount, sumOf } from "../pricing/amount.ts";
-import type { AnsweredReport } from "./answers.ts";
+import type { AnsweredReport } from "../query/answers.ts";
 import { bar, columns, fit, folded, inline, wrap } from "./columns.ts";
-import { costFigure, pathEnd, percent } from "./figures.ts";
-import { KIND_LABELS, NOT_RECORDED } from "./kind_labels.ts";
-import { type KindRow, measureOf, overviewOf } from "./overview.ts";
+import { costFigure, pathEnd, percent } from "../format/figures.ts";
+import { KIND_LABELS, NOT_RECORDED } from "../format/labels.ts";
+import { type KindRow, measureOf, overviewOf } from "../query/overview.ts";
 
 const ESTIMATED = "~ partly estimated";
 
@@ -26,7 +26,7 @@ export function overviewTable(
   const lessReads = ({ cost, readCost }: Amount) =>
     Math.max(0, cost - readCost);
   const figure = (amount: Amount) =>
-    total.cost ? costFigure(amount) : grouped(amount.tokens);
+    total.cost ? costFigure(amount) : formatInteger(amount.tokens);
   /** Marked if it would read otherwise without estimates. */
   const marked = (amount: Amount, known: Amount) =>
     (figure(amount) === figure(known) ? "" : "~") + figure(amount);
@@ -39,7 +39,7 @@ export function overviewTable(
       some.length === 1;
     return {
       label: owners.length > SCREEN.owners
-        ? `${label} (${grouped(owners.length)})`
+        ? `${label} (${formatInteger(owners.length)})`
         : label,
       figure: marked(amount, add({ ...amount }, estimated, -1)),
       shares: [

@@ -1,7 +1,7 @@
 /** The findings that have an action, as the steps that a table and a page show. */
 import { NAMED_PARTS } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { type Finding, runTrim } from "../findings/findings.ts";
 import { inWords } from "../findings/words.ts";
 import { sumOf } from "../pricing/amount.ts";
@@ -24,7 +24,7 @@ function withUnusedTogether(findings: Finding[]): Finding[] {
   if (cuts.length < 2) return findings;
   const named = cuts.slice(0, NAMED_PARTS).map(({ owner }) => inWords(owner!));
   const more = cuts.length > named.length
-    ? ` and ${grouped(cuts.length - named.length)} more`
+    ? ` and ${formatInteger(cuts.length - named.length)} more`
     : "";
   const evidence = "They were never used.";
   const givesUp =

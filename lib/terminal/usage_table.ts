@@ -1,15 +1,19 @@
 /** The default view of a usage report: what it cost, where that went, and what to do. */
 import { COLUMNS, FEW_ROWS, SCREEN } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
-import { dollars, grouped, plural } from "../base/text.ts";
+import { dollars, formatInteger, plural } from "../base/text.ts";
 import { dayOf } from "../base/time.ts";
 import type { SessionSummary, TurnRow } from "../ledger/summary.ts";
 import type { Amount } from "../pricing/amount.ts";
 import { actionList, type Length } from "./action_list.ts";
 import { fit, inline, paragraphs, wrap } from "./columns.ts";
-import { costFigure, percent } from "./figures.ts";
+import { costFigure, percent } from "../format/figures.ts";
 import { overviewTable } from "./overview_table.ts";
-import { spendingOf, turnsOf, type UsageReport } from "./usage_report.ts";
+import {
+  spendingOf,
+  turnsOf,
+  type UsageReport,
+} from "../query/usage_report.ts";
 
 export interface ViewLayout {
   columns?: number;
@@ -89,12 +93,12 @@ export function headline(report: UsageReport, width: number): string[] {
   return [
     ...say(`${cost} for ${subject[0]}`, subject[1]),
     ...say(
-      `${grouped(sent)} tokens sent${cached},`,
-      `${grouped(usage.output_tokens)} of output`,
+      `${formatInteger(sent)} tokens sent${cached},`,
+      `${formatInteger(usage.output_tokens)} of output`,
     ),
     ...unreported
       ? say(
-        `The cost includes ~${grouped(unreported)} more of output,`,
+        `The cost includes ~${formatInteger(unreported)} more of output,`,
         "which went unreported",
       )
       : [],

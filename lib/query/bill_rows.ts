@@ -1,5 +1,5 @@
 /** The bill as rows that add up to it once, for a table or a page. */
-import { add, type Amount, nothing, sumOf } from "../pricing/amount.ts";
+import { add, type Amount, sumOf, zeroAmount } from "../pricing/amount.ts";
 import type { Basis } from "../ledger/summary.ts";
 import type { UsageReport } from "./usage_report.ts";
 import type { Owner } from "../base/owner.ts";
@@ -22,7 +22,7 @@ export function billRows(
   { owners, usage }: Pick<UsageReport, "owners" | "usage">,
 ): BillRow[] {
   const unsized = owners.find(({ owner }) => owner.kind === "unsized")?.sent ??
-    nothing();
+    zeroAmount();
   const estimated = sumOf(owners.map((total) => total.estimated));
   const billed = usage.input_tokens + usage.cache_creation_input_tokens +
     usage.cache_read_input_tokens;

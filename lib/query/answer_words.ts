@@ -1,10 +1,10 @@
 /** A history's answers in a user's words, for a table or a page. */
-import { dollars, grouped, plural } from "../base/text.ts";
+import { dollars, formatInteger, plural } from "../base/text.ts";
 import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
 import type { LimitHit } from "../claude_code/transcript/lines.ts";
 import { asSubject } from "../findings/words.ts";
 import type { Effects } from "./comparison.ts";
-import { KIND_LABELS } from "./kind_labels.ts";
+import { KIND_LABELS } from "../format/labels.ts";
 import type { Now } from "./now.ts";
 import type { SetupChange } from "./setup_changes.ts";
 
@@ -69,7 +69,7 @@ export function nowInWords(now: Now, asked: number): string[] {
   const expiry = () => timeOn(cacheExpires, asked);
   const minutesLeft = Math.ceil((cacheExpires - asked) / MINUTE_MS);
   return [
-    `This conversation holds ${grouped(tokens)} tokens.`,
+    `This conversation holds ${formatInteger(tokens)} tokens.`,
     Number.isNaN(cacheExpires)
       ? `Nothing of it is cached, so each turn sends it again for ${
         price(warm)

@@ -10,7 +10,15 @@ export const SLICE_KEYS = [
   "project",
 ] as const;
 
-const LABEL_KEYS = ["branch", "version", "agent", "skill", "prompt"] as const;
+const LABEL_KEYS = [
+  "branch",
+  "version",
+  "agent",
+  "skill",
+  "effort",
+  "entrypoint",
+  "prompt",
+] as const;
 
 /** Each splits a turn among several rows. */
 const SPLITTING_KEYS = ["owner", "kind"] as const;

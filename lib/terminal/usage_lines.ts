@@ -1,10 +1,14 @@
 /** A usage report as the lines of `--json`. */
-import { dollarsOf, nothing } from "../pricing/amount.ts";
+import { dollarsOf, zeroAmount } from "../pricing/amount.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { rounded } from "../pricing/prices.ts";
-import { billRows } from "./bill_rows.ts";
-import { overviewOf } from "./overview.ts";
-import { type Figures, spendingOf, type UsageReport } from "./usage_report.ts";
+import { billRows } from "../query/bill_rows.ts";
+import { overviewOf } from "../query/overview.ts";
+import {
+  type Figures,
+  spendingOf,
+  type UsageReport,
+} from "../query/usage_report.ts";
 import { ownerName } from "../base/owner.ts";
 import { isoTime } from "../base/time.ts";
 import { PLACEHOLDER_TOOL } from "../claude_code/layout.ts";
@@ -82,7 +86,7 @@ export function usageLines(
           ? null
           : dollarsOf(shown.get(total.owner) ?? total.sent),
       not_recorded_cost_usd: total.owner.kind === "unsized"
-        ? dollarsOf(notRecorded?.amount ?? nothing())
+        ? dollarsOf(notRecorded?.amount ?? zeroAmount())
         : undefined,
       uses: total.uses,
       plugin: total.owner.plugin ?? null,

@@ -9,9 +9,9 @@ import {
   rowLine,
 } from "./answer_lines.ts";
 import { answerLines } from "./answer_table.ts";
-import type { AnsweredReport } from "./answers.ts";
-import { rowsOf } from "./groupings.ts";
-import type { Key } from "./keys.ts";
+import type { AnsweredReport } from "../query/answers.ts";
+import { rowsOf } from "../query/groupings.ts";
+import type { Key } from "../query/keys.ts";
 import { rowsTable } from "./rows_table.ts";
 import { runLine, usageLines } from "./usage_lines.ts";
 import { usageTable } from "./usage_table.ts";

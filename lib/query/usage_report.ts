@@ -7,8 +7,8 @@ import {
   add,
   type Amount,
   dollarsOf,
-  nothing,
   sumOf,
+  zeroAmount,
 } from "../pricing/amount.ts";
 import { billOf, iterationsOf, writtenTokens } from "../pricing/bill.ts";
 import {
@@ -214,9 +214,9 @@ export function spendingOf(turns: TurnRow[]): Spending {
 /** Some totals added up. With no reply `answered`, no cost is known. */
 export function figuresOf(some: Totals[], answered = true): Figures {
   const all = {
-    sent: nothing(),
+    sent: zeroAmount(),
     counted: 0,
-    estimated: nothing(),
+    estimated: zeroAmount(),
     sized: false,
   };
   for (const { sent, counted, estimated, sized } of some) {

@@ -2,7 +2,7 @@
 import { ownerName } from "../base/owner.ts";
 import { dayOf, mondayOf } from "../base/time.ts";
 import type { SessionSummary, Slice, TurnRow } from "../ledger/summary.ts";
-import { add, type Amount, dollarsOf, nothing } from "../pricing/amount.ts";
+import { add, type Amount, dollarsOf, zeroAmount } from "../pricing/amount.ts";
 import { isSplitting, isTime, type Key, type TurnKey } from "./keys.ts";
 import { readCostOf } from "./turn_bill.ts";
 import { type Spending, spendingOf } from "./usage_report.ts";
@@ -23,6 +23,8 @@ export const TURN_KEYS = {
   version: ({ labels }) => labels?.version,
   agent: ({ labels }) => labels?.agent,
   skill: ({ labels }) => labels?.skill,
+  effort: ({ labels }) => labels?.effort,
+  entrypoint: ({ labels }) => labels?.entrypoint,
   prompt: ({ labels }) => labels?.prompt?.text,
 } satisfies Record<
   TurnKey,
@@ -68,7 +70,7 @@ export function rowsOf(
     ...row,
     ...row.spending
       ? { spending: { ...spendingOf([]), cost_usd: 0 } }
-      : { tokens_sent: 0, estimated: nothing() },
+      : { tokens_sent: 0, estimated: zeroAmount() },
     cost_usd: 0,
     readCost: 0,
     before_cost_usd: row.cost_usd,
@@ -134,7 +136,7 @@ function splitRows(summaries: SessionSummary[], keys: Key[]): Row[] {
     for (const slice of summary.slices) {
       const place = placeOf(slice, summary, others);
       for (
-        const [name, amount, estimated = nothing()] of sharesOf(
+        const [name, amount, estimated = zeroAmount()] of sharesOf(
           slice,
           summary,
           split,
@@ -145,8 +147,8 @@ function splitRows(summaries: SessionSummary[], keys: Key[]): Row[] {
           by: Object.fromEntries(
             keys.map((key) => [key, key === split ? name : place.by[key]]),
           ),
-          amount: nothing(),
-          estimated: nothing(),
+          amount: zeroAmount(),
+          estimated: zeroAmount(),
         }));
         add(group.amount, amount);
         add(group.estimated, estimated);

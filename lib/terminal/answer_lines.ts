@@ -4,12 +4,12 @@ import { ownerName } from "../base/owner.ts";
 import { plain } from "../base/text.ts";
 import { isoTime } from "../base/time.ts";
 import { dollarsOf } from "../pricing/amount.ts";
-import type { Comparison, PeriodTotal } from "./comparison.ts";
-import type { Row } from "./groupings.ts";
-import type { Key } from "./keys.ts";
-import type { Now } from "./now.ts";
-import type { UsageLimit } from "./usage_limits.ts";
-import type { Spending } from "./usage_report.ts";
+import type { Comparison, PeriodTotal } from "../query/comparison.ts";
+import type { Row } from "../query/groupings.ts";
+import type { Key } from "../query/keys.ts";
+import type { Now } from "../query/now.ts";
+import type { UsageLimit } from "../query/usage_limits.ts";
+import type { Spending } from "../query/usage_report.ts";
 
 export function nowLine(now: Now): object {
   const {

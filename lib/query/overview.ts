@@ -1,9 +1,9 @@
 /** Where the bill went, by kind, for a table or a page. */
 import { largestFirst } from "../base/numbers.ts";
 import type { Finding } from "../findings/findings.ts";
-import { add, type Amount, nothing, sumOf } from "../pricing/amount.ts";
+import { add, type Amount, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { type BillRow, billRows } from "./bill_rows.ts";
-import type { BillKind } from "./kind_labels.ts";
+import type { BillKind } from "../format/labels.ts";
 import type { UsageReport } from "./usage_report.ts";
 
 export interface KindRow {
@@ -47,7 +47,7 @@ export function overviewOf(report: UsageReport): KindRow[] {
   rows.push(
     {
       ...rowOf("output", output),
-      estimated: add(nothing(), output, unreported / output.tokens || 0),
+      estimated: add(zeroAmount(), output, unreported / output.tokens || 0),
     },
     rowOf("extras", extras),
   );
@@ -57,7 +57,7 @@ export function overviewOf(report: UsageReport): KindRow[] {
 }
 
 function rowOf(kind: BillKind, amount: Amount): KindRow {
-  return { kind, amount, estimated: nothing(), owners: [] };
+  return { kind, amount, estimated: zeroAmount(), owners: [] };
 }
 
 /** `all` is what is left of `unsized` once estimates have moved to their owners. */
@@ -81,9 +81,9 @@ export function withoutAction(
   findings: Finding[],
 ): Record<"stopped" | "needsClient" | "uncontrolled", Amount> {
   const totals = {
-    stopped: nothing(),
-    needsClient: nothing(),
-    uncontrolled: nothing(),
+    stopped: zeroAmount(),
+    needsClient: zeroAmount(),
+    uncontrolled: zeroAmount(),
   };
   const reasonOf = ({ stopped, needsClient }: Finding) =>
     stopped !== undefined

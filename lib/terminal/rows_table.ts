@@ -1,15 +1,15 @@
 /** The rows of `--by` as a table. */
 import { BY_ROWS, NARROW } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
-import { dollars, grouped } from "../base/text.ts";
+import { dollars, formatInteger } from "../base/text.ts";
 import { localTime } from "../base/time.ts";
-import { signedDollars } from "./answer_words.ts";
-import type { AnsweredReport } from "./answers.ts";
+import { signedDollars } from "../query/answer_words.ts";
+import type { AnsweredReport } from "../query/answers.ts";
 import { columns, fit, folded, paragraphs, widthOf, wrap } from "./columns.ts";
-import { percent } from "./figures.ts";
-import type { Row } from "./groupings.ts";
-import { isSplitting, isTime, type Key } from "./keys.ts";
-import { type BillKind, KIND_LABELS } from "./kind_labels.ts";
+import { percent } from "../format/figures.ts";
+import type { Row } from "../query/groupings.ts";
+import { isSplitting, isTime, type Key } from "../query/keys.ts";
+import { type BillKind, KIND_LABELS } from "../format/labels.ts";
 import { headline, type ViewLayout } from "./usage_table.ts";
 
 /** Rows have one `unsized`, where the default view has two kinds. */
@@ -56,7 +56,7 @@ export function rowsTable(
         figures: figuresOf(tail),
         names: [
           ...headings.slice(1).map(() => ""),
-          `${grouped(tail.length)} more, in --csv`,
+          `${formatInteger(tail.length)} more, in --csv`,
         ],
       }),
       keys.some(isTime) ? Infinity : BY_ROWS,
@@ -127,10 +127,13 @@ function figureColumns(
     cost === null ? "" : percent(cost, whole);
   const difference = (a: number | null, b: number | null) =>
     a === null || b === null ? null : a - b;
-  const tokens: Column = ["tokens", (rows) => grouped(sum(rows.map(tokensOf)))];
+  const tokens: Column = [
+    "tokens",
+    (rows) => formatInteger(sum(rows.map(tokensOf))),
+  ];
   const turns: Column = [
     "turns",
-    (rows) => grouped(sum(rows.map((row) => row.spending?.requests))),
+    (rows) => formatInteger(sum(rows.map((row) => row.spending?.requests))),
   ];
   // Without a price, tokens are all that there is to go by.
   const hasRoom = width >= NARROW.forBars && !lastLimit && !comparison &&

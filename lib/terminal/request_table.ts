@@ -1,9 +1,9 @@
 import { COPY_TOKENS, FEW_ROWS } from "../../limits.ts";
 import { largestFirst, sum, sumOrNull } from "../base/numbers.ts";
-import { grouped, plural } from "../base/text.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import type { GroupLine, PartLine, Report } from "../sizing/report.ts";
 import { bar, columns, fit, folded, paragraphs, wrap } from "./columns.ts";
-import { partLabel, percent, tokenFigure } from "./figures.ts";
+import { partLabel, percent, tokenFigure } from "../format/figures.ts";
 
 type Figure = Pick<PartLine, "tokens" | "estimate">;
 
@@ -44,7 +44,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
     (copies) => {
       const [{ kind, name, group }] = copies;
       const label = copies.length > 1
-        ? `${unnumbered(name)} ×${grouped(copies.length)}`
+        ? `${unnumbered(name)} ×${formatInteger(copies.length)}`
         : name;
       return [...cells(copies, rows[0]), kind, partLabel(label, group)];
     },
@@ -53,7 +53,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
     ) => [
       ...cells(tail.flat()),
       "",
-      `${grouped(tail.flat().length)} smaller parts`,
+      `${formatInteger(tail.flat().length)} smaller parts`,
     ],
   );
   const left = full === null
@@ -70,7 +70,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
       group,
     ) => [
       ...cells([group], [groups[0]]),
-      grouped(group.parts),
+      formatInteger(group.parts),
       groupLabel(group),
     ],
     (
@@ -78,7 +78,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
     ) => [
       ...cells(tail),
       "",
-      `${grouped(tail.length)} smaller groups`,
+      `${formatInteger(tail.length)} smaller groups`,
     ],
   );
   return paragraphs(
@@ -86,7 +86,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
       fit(
         full === null
           ? `${model}: ~${
-            grouped(whole)
+            formatInteger(whole)
           } tokens (~ marks an estimate; nothing was counted)`
           : `${model}: ${plural(full, "token")}`,
       ),
@@ -135,7 +135,7 @@ function footnotes(parts: PartLine[]): string[] {
     ([note, some]) => {
       const names = some.slice(0, FEW_ROWS).map((part) => part.name).join(", ");
       const more = some.length > FEW_ROWS
-        ? ` and ${grouped(some.length - FEW_ROWS)} more`
+        ? ` and ${formatInteger(some.length - FEW_ROWS)} more`
         : "";
       return `${names}${more}: ${note}${
         some[0].estimate === undefined ? "" : " (~ marks an estimate)"

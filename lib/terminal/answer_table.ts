@@ -1,7 +1,7 @@
 /** What a history's table begins with: where a session stands, the limits that were hit, a comparison. */
 import { FEW_ROWS } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
-import { dollars, grouped, plural } from "../base/text.ts";
+import { dollars, formatInteger, plural } from "../base/text.ts";
 import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
 import {
   changeInWords,
@@ -11,13 +11,13 @@ import {
   nowInWords,
   signedDollars,
   timeOn,
-} from "./answer_words.ts";
-import type { AnsweredReport } from "./answers.ts";
+} from "../query/answer_words.ts";
+import type { AnsweredReport } from "../query/answers.ts";
 import { columns, wrap } from "./columns.ts";
-import type { Comparison, Effects, PeriodTotal } from "./comparison.ts";
-import { pathEnd } from "./figures.ts";
-import type { SetupChange } from "./setup_changes.ts";
-import type { UsageLimit } from "./usage_limits.ts";
+import type { Comparison, Effects, PeriodTotal } from "../query/comparison.ts";
+import { pathEnd } from "../format/figures.ts";
+import type { SetupChange } from "../query/setup_changes.ts";
+import type { UsageLimit } from "../query/usage_limits.ts";
 
 /** `isDefaultView` is false above the rows of `--by`. */
 export function answerLines(
@@ -137,9 +137,9 @@ function changeRows(changes: SetupChange[], width: number): string[] {
   ) =>
     `${dayOf(at)}${
       isOneProject || !project ? "" : `, ${pathEnd(project)}`
-    }: ${words}: ${tokens > 0 ? "+" : ""}${grouped(tokens)} tokens a turn, ${
-      signedDollars(cost_usd)
-    } since`
+    }: ${words}: ${tokens > 0 ? "+" : ""}${
+      formatInteger(tokens)
+    } tokens a turn, ${signedDollars(cost_usd)} since`
   );
   const others = merged.length - shown.length;
   return [

@@ -1,6 +1,6 @@
 /** The things to do, for a terminal: each with how, what it would have saved, and what is given up. */
 import { SMALL_FINDING } from "../../limits.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { newestOf } from "../claude_code/versions.ts";
 import {
   type Finding,
@@ -10,10 +10,10 @@ import {
 } from "../findings/findings.ts";
 import type { Amount } from "../pricing/amount.ts";
 import { fit, widthOf, wrap } from "./columns.ts";
-import { percent } from "./figures.ts";
-import { measureOf, withoutAction } from "./overview.ts";
-import { thingsToDo } from "./things_to_do.ts";
-import type { UsageReport } from "./usage_report.ts";
+import { percent } from "../format/figures.ts";
+import { measureOf, withoutAction } from "../query/overview.ts";
+import { thingsToDo } from "../query/things_to_do.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 
 export interface Length {
   actions: number;
@@ -49,7 +49,7 @@ export function actionList(
     const more = toDo.length - shown.length;
     const notes = [
       ...rest,
-      more && `\`--html FILE\` has ${grouped(more)} more to do.`,
+      more && `\`--html FILE\` has ${formatInteger(more)} more to do.`,
     ];
     return [
       ...wrap(

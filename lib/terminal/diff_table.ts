@@ -1,8 +1,8 @@
 import type { Diff, SizeChange } from "../sizing/diff.ts";
 import { sumOrNull } from "../base/numbers.ts";
-import { grouped } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { columns, folded, paragraphs } from "./columns.ts";
-import { partLabel, tokenFigure } from "./figures.ts";
+import { partLabel, tokenFigure } from "../format/figures.ts";
 
 /** The changes between two reports, for a terminal. */
 export function diffTable({ summary, parts, groups }: Diff): string {
@@ -28,7 +28,7 @@ function table(noun: string, changes: SizeChange[]): string[] {
     ...folded(
       changes,
       (line) => row([line], partLabel(line.name!, line.group)),
-      (tail) => row(tail, `${grouped(tail.length)} smaller changes`),
+      (tail) => row(tail, `${formatInteger(tail.length)} smaller changes`),
     ),
   ]);
 }
@@ -36,5 +36,5 @@ function table(noun: string, changes: SizeChange[]): string[] {
 function signed(change: number | null): string {
   return change === null
     ? "unknown"
-    : `${change > 0 ? "+" : ""}${grouped(change)}`;
+    : `${change > 0 ? "+" : ""}${formatInteger(change)}`;
 }
