@@ -5,7 +5,7 @@ import { CONTROLS } from "./text.ts";
 /** A line for each record, with nothing in it that a terminal would act on. */
 export function jsonLines(records: Iterable<unknown>): ReadableStream<string> {
   return ReadableStream.from(records)
-    .pipeThrough<string>(new JsonStringifyStream())
+    .pipeThrough(new JsonStringifyStream())
     .pipeThrough(
       new TransformStream({
         transform: (line, lines) => lines.enqueue(escapeControls(line)),

@@ -49,7 +49,7 @@ export async function readUsage(
     }
     let failed = false;
     const events = ReadableStream.from(wholeLines(bytes))
-      .pipeThrough<{ data?: string }>(new ServerSentEventParseStream());
+      .pipeThrough(new ServerSentEventParseStream());
     for await (const { data = "" } of events) {
       const event = asJson(tryJson(data));
       if (!event.type) continue;

@@ -43,15 +43,12 @@ function flagNames({ flags }: Command): string[] {
 function parse(argv: string[], command: Command): CommandLine {
   const names = flagNames(command);
   const valued = names.filter((name) => command.flags[name]?.value);
-  const { _: words, ...given }: Record<string, string[] | boolean> = parseArgs(
-    argv.map(shield),
-    {
-      boolean: names.filter((name) => !valued.includes(name)),
-      string: ["_", ...valued],
-      collect: valued,
-    },
-  );
-  const texts = (list: string[] | boolean) =>
+  const { _: words, ...given } = parseArgs(argv.map(shield), {
+    boolean: names.filter((name) => !valued.includes(name)),
+    string: ["_", ...valued],
+    collect: valued,
+  });
+  const texts = (list: unknown): string[] =>
     Array.isArray(list) ? list.map(unshield) : [];
   return {
     words: texts(words),
@@ -88,7 +85,7 @@ function checkFlags(argv: string[], command: Command): void {
 }
 
 function suggestion(typed: string, names: string[]): string {
-  const closest: string = closestString(typed, names);
+  const closest = closestString(typed, names);
   const meant = levenshteinDistance(typed, closest) <= typed.length / 2
     ? closest
     : names.find((name) => name.includes(typed) || typed.includes(name));

@@ -64,7 +64,7 @@ export function startDialogue(
   }
 
   const output = [child.stdout, child.stderr].map(async (stream) => {
-    const lines: ReadableStream<string> = stream
+    const lines = stream
       .pipeThrough(new TextDecoderStream()).pipeThrough(new TextLineStream());
     for await (const text of lines) {
       const line = asJson(tryJson(text));

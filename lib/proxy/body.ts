@@ -48,10 +48,7 @@ export function limited(
   max: number,
   signal?: AbortSignal,
 ): ReadableStream<Bytes> {
-  const limit: TransformStream<Bytes, Bytes> = new LimitedBytesTransformStream(
-    max,
-    { error: true },
-  );
+  const limit = new LimitedBytesTransformStream(max, { error: true });
   return body.pipeThrough(limit, { signal });
 }
 

@@ -38,7 +38,7 @@ export function dryRunReply(body: Bytes): Response {
     data: JSON.stringify({ type, ...fields }),
   }));
   return new Response(
-    ReadableStream.from(events).pipeThrough<Bytes>(new ServerSentEventStream()),
+    ReadableStream.from(events).pipeThrough(new ServerSentEventStream()),
     { headers: { "content-type": "text/event-stream" } },
   );
 }

@@ -10,8 +10,8 @@ export async function parseRecords(texts: string[]): Promise<unknown[]> {
   const records = texts.filter((text) => text.trim());
   // A damaged record ends the stream, so a new one takes up after it.
   while (values.length < records.length) {
-    const parsed: AsyncIterable<unknown> = ReadableStream
-      .from(records.slice(values.length)).pipeThrough(new JsonParseStream());
+    const parsed = ReadableStream.from(records.slice(values.length))
+      .pipeThrough(new JsonParseStream());
     try {
       for await (const value of parsed) values.push(value);
     } catch {

@@ -152,8 +152,7 @@ export function lengthOf({ spans }: Part): number {
 }
 
 function inPool<T, R>(items: T[], job: (item: T) => Promise<R>): Promise<R[]> {
-  const results: AsyncIterable<R> = pooledMap(COUNTS_AT_ONCE, items, job);
-  return Array.fromAsync(results);
+  return Array.fromAsync(pooledMap(COUNTS_AT_ONCE, items, job));
 }
 
 function driftWarning(part: Part, small: number, whole: Counted): string[] {

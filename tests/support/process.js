@@ -69,6 +69,7 @@ export function copyOfProduct(files) {
       "deno.json",
       "deno.lock",
       "package.json",
+      "std.d.ts",
     ]
   ) {
     cpSync(join(ROOT, name), join(root, name), { recursive: true });
