@@ -195,6 +195,8 @@ export const LARGE_RESULT = {
   tokens: 3_750,
   previewChars: 2_000,
 };
+/** A shell command names its program within this many characters, and no more are searched. */
+export const COMMAND_CHARS = 1_000;
 /**
  * A conversation of so many turns that never uses the cache is no accident. Some
  * models cache no prompt under so many tokens.

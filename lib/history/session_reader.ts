@@ -2,11 +2,13 @@
 import { asJson, type Json } from "../base/json.ts";
 import { blocksOf } from "../claude_code/transcript/conversation.ts";
 import {
+  autoCompactedAt,
   isHeadless,
   isReply,
   type LimitHit,
   limitHitOn,
   searchesOn,
+  timeOf,
 } from "../claude_code/transcript/lines.ts";
 import {
   ownerInRepository,
@@ -64,6 +66,7 @@ export function openSession(session: Session, prices: Prices): SessionReader {
   /** The results whose searches were counted, by their call's id. */
   const searched = new Set<unknown>();
   const limitHits: LimitHit[] = [];
+  const autoCompactions: { time: number; tokens: number }[] = [];
   const marks: Mark[] = [];
   const collectMarks = markCollector(marks);
   let [damaged, isFork, justCompacted] = [0, false, false];
@@ -123,6 +126,8 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     collectMarks(line);
     headless ??= isHeadless(line);
     if (reply || line.subtype === "compact_boundary") justCompacted = !reply;
+    const tokens = autoCompactedAt(line);
+    if (tokens) autoCompactions.push({ time: timeOf(line), tokens });
     const entered = worktreeEntered(line);
     if (entered && !worktrees.some(({ path }) => path === entered.path)) {
       worktrees.push(entered);
@@ -160,6 +165,9 @@ export function openSession(session: Session, prices: Prices): SessionReader {
       }
     }
     summary.justCompacted = justCompacted;
+    summary.autoCompaction = autoCompactions.findLast(({ time }) =>
+      time < scope.cut.until
+    );
     summary.unrecorded = unrecordedCost(
       marks,
       replies.all.filter(({ item }) => marks.length && !isCopy(item, scope))

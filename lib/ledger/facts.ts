@@ -9,6 +9,7 @@ import type { Aggregate } from "./aggregate.ts";
 import { type BilledTurn, isBilled, type PricedTurn } from "./priced_turn.ts";
 import type { CacheMiss, ConversationRow, PartRow, Saving } from "./summary.ts";
 import { blockOf, type UniquePart } from "./unique_parts.ts";
+import { thinkingTokens } from "./unreported_output.ts";
 
 /** Its result is kept in the summary, so it must be small and hold no text but names. */
 export type SavingsFinder = (facts: SessionFacts) => Saving[];
@@ -27,10 +28,14 @@ export interface PartFacts
   extends Pick<PartRow, "name" | "owner" | "tokens" | "amount"> {
   /** Its place in `Detail.parts`. */
   id: number;
+  /** The first request that carried it. */
+  request: number;
   /** The length of a file, a result, a skill, a hook's output or a memory section. */
   chars: number;
   /** For a result: the id of its call. */
   call?: string;
+  /** For the result of a shell command, the program that it ran. */
+  program?: string;
   /** What came to the copies of a text that their prompt had further up. */
   repeat?: { amount: Amount; copies: number };
   text(): string;
@@ -45,13 +50,18 @@ export interface ConversationFacts
 }
 
 export interface TurnFacts {
+  request: number;
   model: string;
+  /** The id in the request, which may be a cloud provider's. */
+  requestedModel: string;
   started: number;
   /** Of the prompt as it was sent, with any output that was not reported. */
   bill: Bill;
   rates?: Rates;
   /** The effort that its reply records. Only a transcript has it. */
   effort?: string;
+  /** How many tokens of its output were thinking. 0 where no effort is recorded. */
+  thinkingTokens: number;
   /** Since the conversation's turn before began. NaN for its first. */
   pauseMs: number;
   /** The tokens that it missed because the cache had expired. */
@@ -63,7 +73,7 @@ export function partFacts(
   { parts, repeats }: Aggregate,
 ): PartFacts[] {
   return uniqueParts.filter(({ id }) => parts[id].turns).map((unique) => {
-    const { id, part, chars } = unique;
+    const { id, part, request, chars } = unique;
     const { name, owner, tokens, amount } = parts[id];
     const block = blockOf(part);
     return {
@@ -72,7 +82,9 @@ export function partFacts(
       owner,
       tokens,
       amount,
+      request,
       chars,
+      program: part.program,
       call: isResult(block) ? asText(block.tool_use_id) : undefined,
       repeat: repeats.get(unique),
       text: () => textOf(part),
@@ -103,12 +115,16 @@ export function conversationFacts(
 
 function turnFacts(turn: BilledTurn, miss?: CacheMiss): TurnFacts {
   const { model, rates, reply: { started }, passes: [bill], before } = turn;
+  const effort = turn.reply.labels?.effort ?? undefined;
   return {
+    request: turn.request,
     model,
+    requestedModel: turn.indexed.model,
     started,
     bill: { ...bill, output: bill.output + turn.unreportedOutput },
     rates,
-    effort: turn.reply.labels?.effort ?? undefined,
+    effort,
+    thinkingTokens: effort ? thinkingTokens(turn) : 0,
     pauseMs: started - (before?.reply.started ?? NaN),
     expired: miss?.cause === "expired" ? miss.amount.tokens : 0,
   };

@@ -54,6 +54,8 @@ export interface SessionSummary extends Heading {
   unrecorded?: number;
   /** Its main conversation was compacted, and has had no reply since. */
   justCompacted?: boolean;
+  /** When the client last compacted its main conversation unasked, and at what size. */
+  autoCompaction?: { time: number; tokens: number };
   savings: Saving[];
   warnings: string[];
 }
@@ -165,12 +167,16 @@ export interface GroupRow extends Totals {
   name: string;
 }
 
-/** The evidence for one finding, from one summary. Those of equal `kind`, `owner` and `option` add up. */
+/** The evidence for one finding, from one summary. Those of equal `kind`, `owner`, `option` and `program` add up. */
 export interface Saving {
   kind: string;
   owner?: Owner;
   /** What was replayed, such as a lifetime or a window. */
   option?: string | number;
+  /** The program whose results it is about. */
+  program?: string;
+  /** For fixed text, its length in characters. */
+  chars?: number;
   /** Negative where a replay came out dearer. */
   amount: Amount;
   /** How many copies, results, pauses or compactions it rests on. */

@@ -45,6 +45,14 @@ export function recoverOutput(turns: PricedTurn[]): void {
   }
 }
 
+/** Thinking is mostly hidden, so it is taken to be the output that the reply's other blocks do not explain. */
+export function thinkingTokens({ reply, model, output }: BilledTurn): number {
+  if (!reply.content?.some(isThinking)) return 0;
+  const visible = reply.content.filter((block) => !isThinking(block));
+  const { tokens } = estimateOf(visible, model);
+  return Math.max(0, output.tokens - tokens - REPLY_FRAMING);
+}
+
 function estimateOf(content: Json[], model: string): Estimate {
   const tokensOf = (blocks: Json[]) =>
     sum(blocks.map((block) => estimateBlock(asWritten(block), model)));

@@ -9,6 +9,7 @@ import {
   typedCommand,
 } from "../claude_code/layout.ts";
 import { commandOwner, entryOwner } from "../claude_code/names.ts";
+import { programOf } from "../claude_code/shell.ts";
 import {
   isCall,
   isRemote,
@@ -179,6 +180,7 @@ export function messageParts(
       : "conversation";
     const owner = blockOwner(block, call, role);
     const own = whole(item, { group, owner, name: blockName(block, call) });
+    own.program = programOf(call);
     const remote = within(block).filter(([inner]) => isRemote(inner))
       .map(([inner, path]) => ({
         ...whole({ path: item.path + path, block: inner }, {

@@ -16,6 +16,8 @@ export interface Part extends PartLabel {
   trait?: "thinking" | "only tool" | "deferred" | "loaded";
   /** For a loaded tool, the paths of the blocks that refer to it. */
   loadedBy?: string[];
+  /** For the result of a shell command, the program that it ran. */
+  program?: string;
   /** Why the count endpoint refuses it. */
   refused?: string;
 }

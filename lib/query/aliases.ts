@@ -10,6 +10,7 @@ export interface Aliases {
   /** `folder` may be a worktree of the repository. */
   project(repository: string, folder?: string): string;
   branch(name: string): string;
+  program(name: string): string;
   prompt(session: string, prompt: TypedPrompt): string;
   /** The model alone, without a provider, a region or an account. */
   model(id: string): string;
@@ -39,6 +40,7 @@ export function createAliases(): Aliases {
         ? project(repository)
         : `${project(repository)}, ${worktree(folder)}`,
     branch: numbering("branch"),
+    program: numbering("program"),
     prompt: (session, { started, text }) =>
       prompt(`${session} ${started} ${text}`),
     model: (id) => models.getOrInsertComputed(id, modelIn),

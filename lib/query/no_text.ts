@@ -85,7 +85,8 @@ function bareSummary(
         ...named,
         name: partName(named.name, owner, named.part),
       }));
-      return { ...saving, owner, largest };
+      const program = saving.program && aliases.program(saving.program);
+      return { ...saving, owner, program, largest };
     }),
   };
 }

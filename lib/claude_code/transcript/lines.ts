@@ -46,6 +46,12 @@ export function isReply(line: Json): boolean {
     !asText(id).startsWith(DRY_RUN);
 }
 
+/** The prompt's size before a compaction that the client started by itself, if the line marks one. */
+export function autoCompactedAt(line: Json): number | undefined {
+  const { trigger, preTokens } = asJson(line.compactMetadata);
+  return trigger === "auto" && isCount(preTokens) ? preTokens : undefined;
+}
+
 /** The line of a subagent that a `progress` line of its parent repeats. */
 export function subagentLineIn(line: Json): Json | undefined {
   const { type, message } = asJson(line.data);
