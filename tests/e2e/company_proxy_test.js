@@ -9,11 +9,14 @@ import { connect } from "node:net";
 import { launchClaude } from "../support/claude.js";
 import { ANSWER, fakeApi } from "../support/fake_api.js";
 import { run, scratch, which } from "../support/process.js";
+import { onlyIf } from "../support/programs.js";
 import { startProxy } from "../support/proxy.js";
 import { request } from "../support/requests.js";
 import { rawServer } from "../support/sockets.js";
 
-const ignore = !which("openssl");
+// The `openssl` of macOS is LibreSSL, whose `req` cannot sign for an authority.
+const version = which("openssl") && (await run(["openssl", "version"])).stdout;
+const { ignore } = onlyIf(/^OpenSSL [3-9]/.test(version));
 
 /** A certificate for 127.0.0.1, from an authority made for the occasion. */
 async function certified() {

@@ -1,13 +1,13 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { dirname, join } from "@std/path";
 import config from "../../deno.json" with { type: "json" };
+import { smokeTest } from "../smoke.js";
 import { NODE } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
 import { DENO, ROOT, run, scratch, until } from "../support/process.js";
 import { startProxy } from "../support/proxy.js";
-import { EXAMPLE, withTools } from "../support/requests.js";
+import { EXAMPLE } from "../support/requests.js";
 import { isFree } from "../support/sockets.js";
-import { countOf } from "../support/tokenizer.js";
 
 /** Installers need the machine's way to its package registry, and nothing else of it. */
 const REGISTRY = Object.fromEntries(
@@ -30,12 +30,12 @@ async function succeeds(command, options) {
 async function assertWorks(program, PATH) {
   using fake = fakeApi();
   const options = { env: { PATH }, cwd: scratch() };
+  await smokeTest([program], options.env);
+
   await using proxy = await startProxy(fake, [], {
     ...options,
     command: [program],
   });
-  await proxy.post(withTools());
-  assertEquals((await proxy.report()).summary.full, countOf(withTools()));
   assertEquals((await proxy.stop("SIGTERM")).code, 0);
 
   await using killed = await startProxy(fake, [], {
@@ -54,8 +54,6 @@ async function assertWorks(program, PATH) {
     (await use("size", EXAMPLE, "--upstream", fake.url)).stdout,
     /~\d+ .*mcp:tracker/,
   );
-  assertEquals((await use("report", proxy.out, "--html", "run.html")).code, 0);
-  assert(Deno.statSync(join(options.cwd, "run.html")).size > 1000);
 }
 
 const SOURCES = {

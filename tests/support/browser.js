@@ -1,18 +1,16 @@
-// The page in Chromium, which can reach no host but this one.
+// The page in Chrome or Chromium, which can reach no host but this one.
 import { toFileUrl } from "@std/path";
 import puppeteer from "puppeteer-core";
-import { scratch, until, which } from "./process.js";
-
-const CHROMIUM = which("chromium");
+import { scratch, until } from "./process.js";
+import { locate } from "./programs.js";
 
 /**
  * Opens a file or a live address. `trouble` collects what the console says and
  * each request for anything else. The rest is what a reader can do and see.
  */
 export async function openPage(where) {
-  if (!CHROMIUM) throw new Error("chromium is not installed");
   const browser = await puppeteer.launch({
-    executablePath: CHROMIUM,
+    executablePath: locate("Chrome"),
     userDataDir: scratch(),
     env: { HOME: scratch() },
     args: [

@@ -1,28 +1,58 @@
 // Real processes, each with a cleared environment and a HOME of its own.
 import { delay } from "@std/async/delay";
-import { dirname, fromFileUrl, join } from "@std/path";
+import { DELIMITER, dirname, fromFileUrl, join } from "@std/path";
 import { cpSync } from "node:fs";
 import config from "../../deno.json" with { type: "json" };
+import { locate } from "./programs.js";
+
+export { which } from "./programs.js";
 
 export const ROOT = fromFileUrl(new URL("../..", import.meta.url));
 export const DENO = Deno.execPath();
 export const KEY = "sk-dummy-0123456789/abcdefghij";
 
-const scratchRoot = Deno.realPathSync(
-  Deno.makeTempDirSync({ prefix: "claudetto-test-" }),
-);
+const IS_WINDOWS = Deno.build.os === "windows";
+
+const scratchRoot = Deno.realPathSync(Deno.makeTempDirSync({
+  prefix: "claudetto-test-",
+  // The usual folder on macOS has too long a path for a socket, such as tmux's.
+  dir: Deno.build.os === "darwin" ? "/tmp" : undefined,
+}));
 addEventListener(
   "unload",
   () => Deno.removeSync(scratchRoot, { recursive: true }),
 );
 
-/** The modules are cached already, so that no process needs the network. */
-const { denoDir } = JSON.parse(
-  new TextDecoder().decode(
-    new Deno.Command(DENO, { args: ["info", "--json"] }).outputSync().stdout,
-  ),
-);
-export const DENO_DIR = denoDir;
+let denoDir;
+
+/** All that a process is given. It shares our cache of modules, so it needs no network. */
+function cleanEnvironment(home) {
+  denoDir ??= JSON.parse(
+    new TextDecoder().decode(
+      new Deno.Command(DENO, { args: ["info", "--json"] }).outputSync().stdout,
+    ),
+  ).denoDir;
+  return {
+    HOME: home,
+    TMPDIR: home,
+    PATH: dirname(DENO) + DELIMITER + Deno.env.get("PATH"),
+    DENO_DIR: denoDir,
+    DENO_NO_UPDATE_CHECK: "1",
+    ...IS_WINDOWS && {
+      USERPROFILE: home,
+      TEMP: home,
+      // Without this, a process on Windows cannot open a socket.
+      SystemRoot: Deno.env.get("SystemRoot"),
+    },
+  };
+}
+
+/** Windows has no signals, so there a process is ended at once, with all that it started. */
+function kill(child, signal) {
+  if (!IS_WINDOWS) return child.kill(signal);
+  const args = ["/T", "/F", "/PID", `${child.pid}`];
+  new Deno.Command("taskkill", { args }).outputSync();
+}
 
 /**
  * The command as it is installed, with the grants that it narrows itself.
@@ -77,18 +107,6 @@ export function copyOfProduct(files) {
   return root;
 }
 
-export function which(program) {
-  return Deno.env.get("PATH").split(":").map((dir) => join(dir, program)).find(
-    (path) => {
-      try {
-        return Deno.statSync(path).isFile;
-      } catch {
-        return false;
-      }
-    },
-  );
-}
-
 /** Polls until `check` gives something, and gives that. */
 export async function until(check, what = () => String(check)) {
   for (const end = Date.now() + 30_000; Date.now() < end; await delay(10)) {
@@ -104,18 +122,11 @@ export function start(
   { env, cwd, stdin, closeStdout, limitMs = 90_000 } = {},
 ) {
   const home = scratch();
-  const child = new Deno.Command(command, {
+  const child = new Deno.Command(locate(command), {
     args,
     cwd: cwd ?? home,
     clearEnv: true,
-    env: {
-      HOME: home,
-      TMPDIR: home,
-      PATH: `${dirname(DENO)}:${Deno.env.get("PATH")}`,
-      DENO_DIR,
-      DENO_NO_UPDATE_CHECK: "1",
-      ...env,
-    },
+    env: { ...cleanEnvironment(home), ...env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",
@@ -142,12 +153,12 @@ export function start(
     collect("stderr"),
   ]).then(([{ code }]) => Object.assign(self, { code }));
   let running = true;
-  const overdue = setTimeout(() => child.kill("SIGKILL"), limitMs);
+  const overdue = setTimeout(() => kill(child, "SIGKILL"), limitMs);
   child.status.then(() => {
     running = false;
     clearTimeout(overdue);
   });
-  self.kill = (signal) => running && child.kill(signal);
+  self.kill = (signal) => running && kill(child, signal);
   self.stop = (signal = "SIGTERM") => (self.kill(signal), self.ended);
   self.said = (pattern) =>
     until(
