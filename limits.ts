@@ -87,6 +87,10 @@ export const KNOWN_PARTS = 200_000;
 export const NAME_CHARS = 48;
 /** Every pattern for a secret can tell one within this much of where it starts. */
 export const SECRET_REACH_CHARS = 256;
+/** This much of a value tells a secret from code. Reading no more keeps masking linear. */
+export const SECRET_VALUE_CHARS = 128;
+/** This much of a path's end holds the name of any secret file. */
+export const SECRET_PATH_CHARS = 128;
 /**
  * What `--count-all` may spend on uploading whole requests a second time: these
  * bytes, and this share of the traffic. Its upload then stays close to the traffic's.

@@ -1,7 +1,6 @@
 /** Adds up what was spread over the tree, by part, owner and group. */
 import { ownerName } from "../base/owner.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { textOf } from "../prompt/content.ts";
+import { shownText } from "../prompt/shown_text.ts";
 import { add, type Amount, zeroAmount } from "../pricing/amount.ts";
 import type { GroupRow, OwnerRow, PartRow, Totals } from "./summary.ts";
 import { canRepeat, type UniquePart } from "./unique_parts.ts";
@@ -41,7 +40,7 @@ export function aggregate(
     entered: request,
     turns: 0,
     copies: 0,
-    text: () => maskSecrets(textOf(part)),
+    text: () => shownText(part),
   }));
   const names = parts.map(({ owner }) => ownerName(owner));
   const repeats: Aggregate["repeats"] = new Map();

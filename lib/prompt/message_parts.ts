@@ -2,6 +2,11 @@
 import { asJson, asText, type Json } from "../base/json.ts";
 import { CLIENT, type Owner } from "../base/owner.ts";
 import {
+  maskWrittenValues,
+  namesSecretFile,
+} from "../base/secrets/commands.ts";
+import { TYPED_SHELL } from "../claude_code/file_texts.ts";
+import {
   BLOCKS,
   COMPACTION,
   REMINDER,
@@ -46,7 +51,7 @@ export function messageParts(
   let before = "";
   const context: TextContext = {
     role,
-    attached: () => attachedIn(before) ?? around.attachedBefore(index),
+    attached: () => attachedIn(before) ?? attachedIn(around.textBefore(index)),
   };
 
   /** Whose a block of a user message is, if not the user's. */
@@ -155,11 +160,35 @@ export function messageParts(
     ];
   }
 
+  /**
+   * A command typed after `!` that names a secret file, or its output. Each is
+   * kept whole, so that no heading or first line of the file becomes a name.
+   */
+  function secretShellParts(item: Item, text: string): Part[] | undefined {
+    const isOutput = text.startsWith(TYPED_SHELL.output);
+    const command = TYPED_SHELL.input.exec(
+      isOutput ? before || around.textBefore(index) : text,
+    )?.[1];
+    if (!command || !namesSecretFile(command)) return undefined;
+    before = text;
+    const part = whole(item, {
+      group: "conversation",
+      owner: { kind: "user" },
+      name: `user: ${
+        isOutput ? TYPED_SHELL.output : brief(maskWrittenValues(text))
+      }`,
+    });
+    return [isOutput ? { ...part, call: { input: { command } } } : part];
+  }
+
   function itemParts(item: Item): Part[] {
     const { block } = item;
     const tool = toolOf(item);
     if (tool) return [toolPart(item, around)];
-    if (isText(block)) return textParts(item, authorOf(block.text));
+    if (isText(block)) {
+      return secretShellParts(item, block.text) ??
+        textParts(item, authorOf(block.text));
+    }
     // A reference is charged to its tool.
     if (referenceOf(block)) return [];
     if (isThinking(block)) {
@@ -180,6 +209,7 @@ export function messageParts(
       : "conversation";
     const owner = blockOwner(block, call, role);
     const own = whole(item, { group, owner, name: blockName(block, call) });
+    if (isResult(block)) own.call = call;
     own.program = programOf(call);
     const remote = within(block).filter(([inner]) => isRemote(inner))
       .map(([inner, path]) => ({

@@ -1,6 +1,7 @@
 import { NAME_CHARS } from "../../limits.ts";
 import { asJson, asText, type Json } from "../base/json.ts";
 import { maskSecrets, maskStart } from "../base/secrets.ts";
+import { maskWrittenValues } from "../base/secrets/commands.ts";
 import { plain, shorten, sliceWhole } from "../base/text.ts";
 import { isCall, isResult } from "./blocks.ts";
 import { CALL_SUBJECTS } from "../claude_code/names.ts";
@@ -48,6 +49,8 @@ function callName(call: Json): string {
   const input = asJson(call.input);
   const key = CALL_SUBJECTS.find((key) => asText(input[key])) ?? "";
   const subject = asText(input[key]);
-  const shown = key.endsWith("path") ? endOf(maskSecrets(subject)) : subject;
+  const shown = key.endsWith("path")
+    ? endOf(maskSecrets(subject))
+    : maskWrittenValues(subject);
   return `${plain(asText(call.name)) || "tool"} ${brief(shown)}`.trimEnd();
 }

@@ -1,4 +1,4 @@
-import { asText } from "../base/json.ts";
+import { asText, type Json } from "../base/json.ts";
 import { isServerTool } from "./blocks.ts";
 import { type Item, type Range, type Span, toolOf } from "./prompt.ts";
 import type { PartLabel } from "./section.ts";
@@ -18,6 +18,8 @@ export interface Part extends PartLabel {
   loadedBy?: string[];
   /** For the result of a shell command, the program that it ran. */
   program?: string;
+  /** The call that it is the output of, which tells whether it is from a secret file. */
+  call?: Json;
   /** Why the count endpoint refuses it. */
   refused?: string;
 }

@@ -1,5 +1,6 @@
 import { LONG_TEXT_CHARS, SECTIONS } from "../../limits.ts";
 import { CLIENT, type Owner } from "../base/owner.ts";
+import { isSecretFile } from "../base/secrets/files.ts";
 import {
   BILLING,
   BLOCKS,
@@ -215,7 +216,9 @@ function isPlain(text: string): boolean {
 }
 
 /** What a user can shorten is always split; what they cannot is never. */
-function splitsAtHeadings({ kind }: Owner, text: string): boolean {
+function splitsAtHeadings({ kind, name = "" }: Owner, text: string): boolean {
+  // A comment in a secret file reads as a heading, and would become a name.
+  if (kind === "memory" && isSecretFile(name)) return false;
   if (kind === "skill" || kind === "file") return false;
   return ALWAYS_SPLIT.includes(kind) || text.length > LONG_TEXT_CHARS;
 }

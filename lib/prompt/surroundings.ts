@@ -24,8 +24,8 @@ export interface Surroundings {
   hasTools(server: string): boolean;
   /** The call that a result in message `index` answers, or an empty object. */
   callFor(id: unknown, index: number): Json;
-  /** The path of the `@` attachment that ends the message before `index`. */
-  attachedBefore(index: number): string | undefined;
+  /** The text that ends the message before `index`. */
+  textBefore(index: number): string;
 }
 
 export function surroundingsOf(request: LazyRequest): Surroundings {
@@ -64,8 +64,7 @@ export function surroundingsOf(request: LazyRequest): Surroundings {
       }
       return {};
     },
-    attachedBefore: (index) =>
-      attachedIn(asText(blocksAt(index - 1).at(-1)?.text)),
+    textBefore: (index) => asText(blocksAt(index - 1).at(-1)?.text),
   };
 }
 

@@ -1,8 +1,9 @@
 // What no output may hold: a secret, and under --no-text anything private.
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { join } from "@std/path";
-import { CLAUDE } from "../support/claude.js";
+import { CLAUDE, OLDER_CLAUDE } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
+import { startLive } from "../support/page.js";
 import {
   cacheIn,
   pageOf,
@@ -152,3 +153,90 @@ Deno.test("a session of the real client is shown with no secret, or with no text
     assertMasked(cacheIn(setup.env.HOME), "the cache");
   });
 });
+
+/** Every text that a live page gives for its first session. */
+async function liveTexts(command, setup) {
+  await using live = await startLive(command, { ...setup, limitMs: 200_000 });
+  const get = async (path) => (await fetch(live.url + path)).text();
+  const index = JSON.parse(await get("front")).front;
+  const query = `book=${encodeURIComponent(index.books[0].id)}`;
+  const texts = [await get(`sheet?${query}`)];
+  for (let part = 0;; part++) {
+    const answer = await get(`text?${query}&part=${part}`);
+    if (!answer.includes('"text"')) break;
+    texts.push(answer);
+  }
+  return [JSON.stringify(index), ...texts].join("\n");
+}
+
+for (
+  const [which, client] of [["the", [CLAUDE]], ["an older", OLDER_CLAUDE]]
+) {
+  Deno.test(`no value of a .env is shown, however ${which} real client came by it`, async (test) => {
+    // Nothing but the file's name says that these are secret.
+    const line = (way) => `${way}=hush${way.toLowerCase()}`;
+    const ways = ["ATTACHED", "READ", "GREP", "SEARCH", "CAT", "CUT"];
+    const setup = richSetup(Object.fromEntries(
+      ways.map((way) => [`.env.${way}`, `# Orchard\n${line(way)}\n`]),
+    ));
+    setup.args.push("--allowedTools", "Write,Grep");
+    setup.args.push("--tools", "Bash,Edit,Grep,Read,Write");
+    const at = (way) => join(setup.cwd, `.env.${way}`);
+    const edit = { file_path: at("READ"), new_string: "hushedit" };
+    const grep = { output_mode: "content", "-C": 1 };
+    using fake = fakeApi({
+      say: script([
+        ["Read", { file_path: at("READ") }],
+        ["Edit", { ...edit, old_string: "hushread" }],
+        ["Edit", { ...edit, old_string: "hushmissing" }],
+        ["Write", { file_path: at("WRITE"), content: line("WRITE") }],
+        ["Grep", { ...grep, pattern: "GREP", path: at("GREP") }],
+        ["Grep", { ...grep, pattern: "SEARCH" }],
+        ["Bash", { command: `echo ${line("ECHO")} >> .env.READ` }],
+        ["Bash", { command: "cat .env.CAT" }],
+        ["Bash", { command: "grep CUT .env.CUT | cut -d= -f2" }],
+      ]),
+    });
+    await using proxy = await startProxy(fake, [], { limitMs: 200_000 });
+    await converse(proxy.url, setup, ["look at @.env.ATTACHED"], client);
+    await proxy.stop();
+    const sent = JSON.stringify(fake.messages.at(-1).body);
+    for (const way of ways) {
+      assertStringIncludes(sent, `hush${way.toLowerCase()}`);
+    }
+
+    for (const command of [["history"], ["report", proxy.out]]) {
+      await test.step(command[0], async () => {
+        const pages = [
+          await pageOf(command, setup),
+          await liveTexts(command, setup),
+        ];
+        for (const page of pages) {
+          assertLacks(page, /hush/, "a page");
+          for (
+            const way of [
+              "ATTACHED",
+              "READ",
+              "WRITE",
+              "GREP",
+              "SEARCH",
+              "ECHO",
+              "CAT",
+            ]
+          ) {
+            assertStringIncludes(page, `${way}=[redacted]`);
+          }
+          assertStringIncludes(page, "# Orchard");
+        }
+        for (const flags of [[], ["--json"]]) {
+          assertLacks(
+            await shownBy([...command, ...flags], setup),
+            /hush/,
+            flags,
+          );
+        }
+      });
+    }
+    assertLacks(cacheIn(setup.env.HOME), /hush/, "the cache");
+  });
+}

@@ -34,5 +34,9 @@ export const SECRETS = {
   url: [`pg://app:${random(6)}@x@db/shop`, "pg://app:[redacted]@db/shop"],
   curl: [`curl -s -u me:${random(8)}`, "curl -s -u me:[redacted]"],
   bearer: [`Bearer ${random(20)}`, "Bearer [redacted]"],
+  inName: [`JWT_SECRET_PROD=${random(12)}`, "JWT_SECRET_PROD=[redacted]"],
+  symbols: [`DB_PASS=a(${random(6)}&${random(6)}`, "DB_PASS=[redacted]"],
+  typed: [`apiKey: string = "${random(6)}"`, 'apiKey: string = "[redacted]"'],
+  mysql: [`mysql -p${random(6)}`, "mysql -p[redacted]"],
   key: [`${pem("BEGIN")}\n${random(64)}\n${pem("END")}`, "[redacted]"],
 };
