@@ -7,14 +7,32 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 const { platform, arch } = process;
+const require = createRequire(import.meta.url);
 const own = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const runtime = `@deno/${platform}-${arch}${
   platform === "linux" ? "-glibc" : ""
 }`;
 
+/** Names this system if Deno has no npm package for it. */
+function unsupportedSystem() {
+  const system = `${platform}-${arch}`;
+  if (!require(own("package.json")).optionalDependencies[runtime]) {
+    return system;
+  }
+  const lacksGlibc = platform === "linux" &&
+    !process.report.getReport().header.glibcVersionRuntime;
+  return lacksGlibc ? `${system} without glibc, such as Alpine` : undefined;
+}
+
 function fail() {
+  const system = unsupportedSystem();
   console.error(
-    `error: cannot start Deno from ${runtime}. Install again with optional dependencies, on a system that Deno supports`,
+    system
+      ? `error: this command needs Deno, which has no npm package for ${system}.
+Use a system that has one, such as Debian. Or install Deno 2.9.6 yourself,
+and use the command that "deno task --config deno.json install" makes in:
+  ${own("")}`
+      : `error: cannot start Deno from ${runtime}. Install again with --include=optional`,
   );
   process.exit(1);
 }
@@ -22,7 +40,7 @@ function fail() {
 function findDeno() {
   const file = platform === "win32" ? "deno.exe" : "deno";
   try {
-    return createRequire(import.meta.url).resolve(`${runtime}/${file}`);
+    return require.resolve(`${runtime}/${file}`);
   } catch {
     fail();
   }

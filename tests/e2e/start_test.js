@@ -7,6 +7,7 @@ import {
 } from "@std/assert";
 import { delay } from "@std/async/delay";
 import { join } from "@std/path";
+import { SAME_SIGNAL_MS } from "../../limits.ts";
 import { fakeApi, serve } from "../support/fake_api.js";
 import {
   CLI,
@@ -18,9 +19,10 @@ import {
   task,
   until,
 } from "../support/process.js";
+import { onlyIf } from "../support/programs.js";
 import { filesIn, startProxy } from "../support/proxy.js";
 import { withTools } from "../support/requests.js";
-import { freePort } from "../support/sockets.js";
+import { freePort, isFree } from "../support/sockets.js";
 
 async function fails(code, pattern, args, options) {
   const { code: exit, stdout, stderr } = await cli(args, options);
@@ -180,40 +182,43 @@ Deno.test("under deno task, a relative path is relative to where the user typed 
   assertEquals(filesIn(join(cwd, "my files"), "request-").length, 1);
 });
 
-Deno.test("a second Ctrl-C exits at once, but not one keypress heard twice", async () => {
+Deno.test("a second Ctrl-C exits at once, without the report that the first waits for", async () => {
   using fake = fakeApi({ onCount: () => new Promise(() => {}) });
   await using proxy = await startProxy(fake);
   await proxy.post(withTools());
   await until(() => fake.counts.length);
   proxy.kill("SIGINT");
-  await delay(20);
-  proxy.kill("SIGINT");
-  await delay(600);
+  // The first has been heard once the port is closed. A later one is a new keypress.
+  await until(() => isFree(proxy.port));
+  await delay(2 * SAME_SIGNAL_MS);
   assertEquals(proxy.code, undefined);
   assertEquals((await proxy.stop("SIGINT")).code, 0);
   assertEquals(filesIn(proxy.out, "report-"), []);
 });
 
-Deno.test("a default folder that is a link or another user's is not written to", async () => {
+/** Has `make` put something where the default folder goes, and expects that to be refused. */
+async function assertRefusesFolder(fault, make) {
   using fake = fakeApi();
-  const target = scratch();
-  const cases = { "is a link": (dir) => Deno.symlinkSync(target, dir) };
-  // Only root can give a folder away.
-  if (Deno.uid() === 0) {
-    cases["belongs to another user"] = (dir) => {
+  const TMPDIR = scratch();
+  const dir = join(TMPDIR, "claudetto-capture");
+  make(dir);
+  const flags = ["--upstream", fake.url, "--port", `${freePort()}`];
+  await fails(1, new RegExp(`${fault}.*--out`), flags, { env: { TMPDIR } });
+  assertEquals([...Deno.readDirSync(dir)], []);
+}
+
+Deno.test("a default folder that is a link is not written to", () =>
+  assertRefusesFolder("is a link", (dir) => Deno.symlinkSync(scratch(), dir)));
+
+Deno.test(
+  "a default folder of another user's is not written to (needs root)",
+  onlyIf(Deno.uid() === 0),
+  () =>
+    assertRefusesFolder("belongs to another user", (dir) => {
       Deno.mkdirSync(dir);
       Deno.chownSync(dir, 65534, null);
-    };
-  }
-  for (const [fault, make] of Object.entries(cases)) {
-    const TMPDIR = scratch();
-    const dir = join(TMPDIR, "claudetto-capture");
-    make(dir);
-    const flags = ["--upstream", fake.url, "--port", `${freePort()}`];
-    await fails(1, new RegExp(`${fault}.*--out`), flags, { env: { TMPDIR } });
-    assertEquals([...Deno.readDirSync(dir)], []);
-  }
-});
+    }),
+);
 
 Deno.test("a first start that cannot download says so in two lines", async () => {
   using registry = serve(() => new Response(null, { status: 404 }));
