@@ -2,8 +2,8 @@ import { assertEquals, assertStringIncludes } from "@std/assert";
 import { join } from "@std/path";
 import { CLAUDE, CLAUDE_ENV } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
+import { probedCheckout } from "../support/probe.js";
 import {
-  copyOfProduct,
   DENO,
   ROOT,
   run,
@@ -37,30 +37,29 @@ function readmeLine(root, { port, upstream, out }) {
   return [DENO, ...words.slice(1, -1), join(root, "main.ts")];
 }
 
-/**
- * A copy of the product in which each upstream call first tries what it must
- * not be able to do, and tells the upstream how that went.
- */
-function probedCopy(bystander) {
-  const root = copyOfProduct({ secret: "" });
-  const probe = `
-    const realFetch = globalThis.fetch;
-    globalThis.fetch = async (request, init) => {
-      const tries = {
-        port: () => realFetch("${bystander.url}"),
-        write: () => Deno.writeTextFile("${root}/escaped", ""),
-        read: () => Deno.readTextFile("${root}/secret"),
-        run: async () => new Deno.Command("true").output(),
-        env: async () => Deno.env.get("HOME"),
-      };
-      for (const name in tries) tries[name] = await tries[name]().then(() => "allowed", (error) => error.name);
-      request.headers.set("x-probe", JSON.stringify(tries));
-      return realFetch(request, init);
-    };`;
-  Deno.writeTextFileSync(join(root, "lib/proxy/upstream.ts"), probe, {
-    append: true,
-  });
-  return root;
+/** Before each upstream call, tries what must be denied, and tells the upstream how that went. */
+function tryToEscape({ url, dir }) {
+  const realFetch = globalThis.fetch;
+  const tries = {
+    port: () => realFetch(url),
+    write: () => Deno.writeTextFile(`${dir}/escaped`, ""),
+    read: () => Deno.readTextFile(`${dir}/secret`),
+    run: () => new Deno.Command("true").output(),
+    env: () => Deno.env.get("HOME"),
+  };
+  globalThis.fetch = async (request, init) => {
+    const results = {};
+    for (const [name, attempt] of Object.entries(tries)) {
+      results[name] = await Promise.try(attempt)
+        .then(() => "allowed", (error) => error.name);
+    }
+    request.headers.set("x-probe", JSON.stringify(results));
+    return realFetch(request, init);
+  };
+}
+
+function probed({ url }) {
+  return probedCheckout(tryToEscape, { url, dir: scratch({ secret: "" }) });
 }
 
 function assertConfined(fake, bystander) {
@@ -82,7 +81,7 @@ for (
     const place = { port: freePort(), out: join(scratch(), "out"), upstream };
     await using proxy = await startProxy(upstream, [], {
       ...place,
-      command: commandFor(probedCopy(bystander), place),
+      command: commandFor(probed(bystander), place),
     });
     assertEquals((await proxy.post(withTools())).status, 200);
     assertEquals((await proxy.report()).summary.error, null);
@@ -95,7 +94,7 @@ for (
     using upstream = fakeApi();
     using bystander = fakeApi();
     const place = { port: freePort(), out: join(scratch(), "out"), upstream };
-    const command = commandFor(probedCopy(bystander), place);
+    const command = commandFor(probed(bystander), place);
     if (commandFor === readmeLine) {
       command.splice(2, 0, "--allow-run", "--allow-env=ENABLE_TOOL_SEARCH");
     }
@@ -128,7 +127,7 @@ Deno.test("size reaches nothing but its upstream", async () => {
   using upstream = fakeApi();
   using bystander = fakeApi();
   const args = ["size", "-", "--upstream", upstream.url];
-  await run([...task(probedCopy(bystander)), ...args], {
+  await run([...task(probed(bystander)), ...args], {
     stdin: JSON.stringify(withTools()),
     env: { ANTHROPIC_API_KEY: "dummy" },
   });
@@ -140,7 +139,7 @@ Deno.test("a trial's proxy reaches nothing but its upstream", async () => {
   using bystander = fakeApi();
   const args = ["trim", "--cut", "tool:Workflow", "--upstream", upstream.url];
   const { code } = await run(
-    [...task(probedCopy(bystander)), ...args, "--", CLAUDE],
+    [...task(probed(bystander)), ...args, "--", CLAUDE],
     { env: CLAUDE_ENV },
   );
   assertEquals(JSON.parse(upstream.counts[0].headers.get("x-probe")), DENIED);

@@ -12,15 +12,8 @@ import { openHistory, readHistory } from "../../lib/history/history.ts";
 import { historySource } from "../../lib/history/history_source.ts";
 import { ALL_TIME } from "../../lib/base/time.ts";
 import { EXAMPLE_HISTORY, exampleHistory } from "../support/example_history.js";
-import {
-  CLI,
-  cli,
-  copyOfProduct,
-  DENO,
-  ROOT,
-  run,
-  scratch,
-} from "../support/process.js";
+import { probedCli } from "../support/probe.js";
+import { cli, DENO, ROOT, run, scratch, start } from "../support/process.js";
 import { named } from "../support/proxy.js";
 import { prose, text } from "../support/requests.js";
 import {
@@ -430,40 +423,35 @@ Deno.test("what the client's total holds beyond the replies is counted once, acr
 });
 
 Deno.test("history can read its folder and nothing else: no network, process, variable or write", async () => {
-  const copy = copyOfProduct();
   const [dir, secret] = [
     scratch({ "p/s1.jsonl": work().text() }),
     join(scratch({ key: "x" }), "key"),
   ];
-  const probe = `
-    const tries = [() => Deno.listen({ hostname: "127.0.0.1", port: 0 }), () => new Deno.Command("true").outputSync(), () => Deno.env.get("HOME"),
-      () => Deno.readTextFileSync(${
-    JSON.stringify(secret)
-  }), () => Deno.writeTextFileSync(${JSON.stringify(join(dir, "new"))}, "")];
-    console.error(tries.map((attempt) => { try { attempt(); return "allowed"; } catch (error) { return error.name; } }).join());`;
-  // The probe runs where the transcripts are parsed.
-  const path = join(copy, "lib/history/thread.ts");
-  Deno.writeTextFileSync(
-    path,
-    Deno.readTextFileSync(path).replace(
-      "const conversation =",
-      `${probe} const conversation =`,
-    ),
-  );
-  const { code, stderr } = await run([
-    DENO,
-    "run",
-    "-q",
-    "--cached-only",
-    "--no-prompt",
-    "-NRWE",
-    "--allow-run",
-    join(copy, "main.ts"),
-    "history",
-    dir,
-    ...SINCE,
-  ]);
-  assertEquals([code, stderr], [0, `${Array(5).fill("NotCapable")}\n`]);
+  function tryToEscapeOnReading({ dir, secret }) {
+    const tries = [
+      () => Deno.listen({ hostname: "127.0.0.1", port: 0 }),
+      () => new Deno.Command("true").outputSync(),
+      () => Deno.env.get("HOME"),
+      () => Deno.readTextFileSync(secret),
+      () => Deno.writeTextFileSync(`${dir}/new`, ""),
+    ];
+    const { openSync } = Deno;
+    Deno.openSync = (path, options) => {
+      for (const attempt of path.endsWith(".jsonl") ? tries : []) {
+        try {
+          attempt();
+          console.error(`allowed: ${attempt}`);
+        } catch (error) {
+          console.error(error.name);
+        }
+      }
+      return openSync(path, options);
+    };
+  }
+  const probed = probedCli(tryToEscapeOnReading, { dir, secret });
+  const { code, stderr } = await run([...probed, "history", dir, ...SINCE]);
+  assertMatch(stderr, /^(NotCapable\n){5,}$/);
+  assertEquals(code, 0);
 
   const narrow = await run([
     DENO,
@@ -529,29 +517,33 @@ Deno.test("two threads give what one does, also where the last sessions are fork
   }
   const dir = scratch(files);
   const one = await readHistory({ dir, since: 0 });
-  // The first thread waits at its first session until the second has read the forks.
-  const copy = copyOfProduct();
-  const path = join(copy, "lib/history/second_thread.ts");
-  Deno.writeTextFileSync(
-    path,
-    Deno.readTextFileSync(path).replace(
-      "let lastPause =",
-      `while (!tasks[0]?.overlap && tasks[30] && !Atomics.load(taken, 30)) await delay(5);
-      if (taken[30]) console.error("shared");
-      let lastPause =`,
-    ),
+  // The first thread looks over every file. Back at the first session, it waits for stdin to end.
+  function holdFirstThread() {
+    const { openSync } = Deno;
+    const opened = new Set();
+    Deno.openSync = (path, options) => {
+      const [name] = /s\d+\.jsonl$/.exec(path) ?? [];
+      if (name === "s0.jsonl" && opened.size === 60) {
+        Deno.stdin.readSync(new Uint8Array(1));
+      }
+      if (name === "s30.jsonl" && !opened.has(name)) console.error(name);
+      if (name) opened.add(name);
+      return openSync(path, options);
+    };
+  }
+  const hold = new TransformStream();
+  await using history = start(
+    [...probedCli(holdFirstThread), "history", dir, "--json", ...SINCE],
+    { stdin: hold.readable },
   );
-  const { stdout, stderr } = await run([
-    ...CLI.slice(0, -1),
-    join(copy, "main.ts"),
-    "history",
-    dir,
-    "--json",
-    ...SINCE,
-  ]);
+  // Once both threads have opened this session, the second has read all the forks.
+  const byBoth = "s30.jsonl\ns30.jsonl\n";
+  await history.said(new RegExp(byBoth));
+  await hold.writable.close();
+  const { stdout, stderr } = await history.ended;
   assertEquals([one.requests, stderr], [
     60 * 35,
-    `shared\nwarning: ${one.warnings}\n`,
+    `${byBoth}warning: ${one.warnings}\n`,
   ]);
   assertEquals(stdout, await toJsonLines(usageLines(one, true)));
 });

@@ -9,7 +9,8 @@ import { join } from "@std/path";
 import { openPage } from "../support/browser.js";
 import { fakeApi } from "../support/fake_api.js";
 import { startLive } from "../support/page.js";
-import { CLI, cli, copyOfProduct, scratch, until } from "../support/process.js";
+import { probedCli } from "../support/probe.js";
+import { cli, ROOT, scratch, until } from "../support/process.js";
 import { startProxy } from "../support/proxy.js";
 import { exampleAfter, writtenRun } from "../support/runs.js";
 import { converse, richSetup, script } from "../support/session.js";
@@ -68,32 +69,30 @@ Deno.test("without the secret, or for a foreign Host or Origin, nothing is serve
 });
 
 Deno.test("the live server may only read its folder and listen on its port", async () => {
-  const [root, run, port] = [
-    copyOfProduct(),
-    writtenRun({ usage: null }),
-    freePort(),
-  ];
+  const [run, port] = [writtenRun({ usage: null }), freePort()];
   const granted = [{ name: "read", path: run }, {
     name: "net",
     host: `127.0.0.1:${port}`,
   }];
   const asked = [
     ...granted,
-    { name: "read", path: root },
+    { name: "read", path: ROOT },
     { name: "write", path: run },
     { name: "net", host: `127.0.0.1:${port + 1}` },
     { name: "env", variable: "HOME" },
     { name: "run" },
   ];
-  Deno.writeTextFileSync(
-    join(root, "lib/page/live.ts"),
-    `console.error(JSON.stringify(${
-      JSON.stringify(asked)
-    }.filter((one) => Deno.permissions.querySync(one).state === "granted")));`,
-    { append: true },
-  );
+  function sayGrantsOnServing(asked) {
+    const { serve, permissions } = Deno;
+    const isGranted = (one) => permissions.querySync(one).state === "granted";
+    const probedServe = (...args) => {
+      console.error(JSON.stringify(asked.filter(isGranted)));
+      return serve(...args);
+    };
+    Object.defineProperty(Deno, "serve", { value: probedServe });
+  }
   await using live = await startLive(["report", run, "--port", `${port}`], {
-    command: CLI.with(-1, join(root, "main.ts")),
+    command: probedCli(sayGrantsOnServing, asked),
   });
   assertEquals(JSON.parse((await live.said(/^\[.*\]$/m))[0]), granted);
 });

@@ -9,6 +9,7 @@ import { DAY_MS, HOUR_MS } from "../../lib/base/time.ts";
 import { readHistory } from "../../lib/history/history.ts";
 import { readPrices } from "../../lib/pricing/prices.ts";
 import { filesOf, plainSession, SONNET } from "../support/plain_lines.js";
+import { probedCli } from "../support/probe.js";
 import {
   CLI,
   cli,
@@ -155,28 +156,23 @@ Deno.test("a transcript that is rewritten at once, with its size and date kept, 
 
 Deno.test("a second run reads only what changed, and another build or time zone reads again", async () => {
   const root = copyOfProduct();
-  const reader = join(root, "lib/history/session_reader.ts");
-  Deno.writeTextFileSync(
-    reader,
-    Deno.readTextFileSync(reader).replace(
-      "const worktrees =",
-      'console.error("read", id); const worktrees =',
-    ),
-  );
+  function sayWhatIsRead() {
+    const { openSync } = Deno;
+    Deno.openSync = (path, options) => {
+      const [, session] = /(\w+)\.jsonl$/.exec(path) ?? [];
+      if (session) console.error("read", session);
+      return openSync(path, options);
+    };
+  }
+  const probed = probedCli(sayWhatIsRead, undefined, root);
   const HOME = scratch({
     ".claude/projects/p/a.jsonl": work("a"),
     ".claude/projects/p/b.jsonl": work("b", 14.99, 20),
   });
   const read = async (flags = [], TZ = "UTC") => {
-    const command = [
-      ...CLI.slice(0, -1),
-      join(root, "main.ts"),
-      "history",
-      ...SINCE,
-      ...flags,
-    ];
+    const command = [...probed, "history", ...SINCE, ...flags];
     const { stderr } = await run(command, { env: { HOME, TZ } });
-    return stderr.split("\n").filter(Boolean).sort().join();
+    return [...new Set(stderr.split("\n"))].filter(Boolean).sort().join();
   };
   await settle();
   assertEquals(await read(["--no-cache"]), "read a,read b");
@@ -199,7 +195,7 @@ Deno.test("a second run reads only what changed, and another build or time zone 
   await settle();
   assertEquals(await read(), "read a");
   assertEquals(await read([], "Europe/Berlin"), "read b");
-  Deno.writeTextFileSync(reader, "\n", { append: true });
+  Deno.utimeSync(join(root, "lib/base/text.ts"), 0, 0);
   assertEquals(await read(), "read a,read b");
 });
 

@@ -88,9 +88,9 @@ export function scratch(files = {}) {
   return dir;
 }
 
-/** A new folder with a copy of the product, for a test to plant a probe in. */
-export function copyOfProduct(files) {
-  const root = scratch(files);
+/** A new folder with a copy of the product, away from any `node_modules`. */
+export function copyOfProduct() {
+  const root = scratch();
   for (
     const name of [
       "lib",
@@ -99,7 +99,6 @@ export function copyOfProduct(files) {
       "deno.json",
       "deno.lock",
       "package.json",
-      "std.d.ts",
     ]
   ) {
     cpSync(join(ROOT, name), join(root, name), { recursive: true });
