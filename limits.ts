@@ -193,12 +193,11 @@ export const WITHOUT_PAUSES = { sessions: 5, turns: 30, ms: 30 * 60_000 };
 export const REPEAT_CHARS = { result: 500, other: 100 };
 /** Two results of one call are the same if they have one length and start with this much alike. */
 export const RESULT_START_CHARS = 256;
-/** Past this size Claude Code can keep a result in a file, and send a preview. */
-export const LARGE_RESULT = {
-  chars: 15_000,
-  tokens: 3_750,
-  previewChars: 2_000,
-};
+/**
+ * A result of over so many `chars` is large. A program or a file that gave one so
+ * many `times`, or in so many `sessions`, will do it again, and is worth changing.
+ */
+export const LARGE_RESULT = { chars: 15_000, times: 5, sessions: 3 };
 /** A shell command names its program within this many characters, and no more are searched. */
 export const COMMAND_CHARS = 1_000;
 /**
@@ -206,10 +205,31 @@ export const COMMAND_CHARS = 1_000;
  * models cache no prompt under so many tokens.
  */
 export const UNCACHED = { turns: 5, tokens: 4_096 };
-/** The windows that are replayed. The client takes none under the first. */
-export const COMPACTION_WINDOWS = [1e5, 1.5e5, 2e5, 3e5, 4e5, 6e5];
-/** A summary's assumed size. Each replayed compaction pays for writing it. */
-export const SUMMARY_TOKENS = 4_000;
+/** The windows that are replayed. The client takes none under the first, and its default is 400,000. */
+export const COMPACTION_WINDOWS = [100_000, 150_000, 200_000, 300_000];
+/** A client that compacts by itself under this size has been given a window, or has a model with a small one. */
+export const OWN_WINDOW_TOKENS = 300_000;
+/**
+ * A replayed compaction, in tokens. It writes a `summary`, and has so much `left` beside the fixed
+ * start. Claude then needs more `turns` to `reread` what it lost, each with the output of a call.
+ * The usual case is measured by `tests/bench/real_compactions.js`. Some histories show twice that.
+ */
+export const COMPACTION = {
+  summary: 4_000,
+  callOutput: 200,
+  usual: { left: 11_000, reread: 10_000, turns: 1 },
+  bad: { left: 22_000, reread: 20_000, turns: 3 },
+};
+/** A cheaper model takes more turns, so its bill is assumed to be this multiple of the same tokens' price. */
+export const CHEAPER_MODEL_BILL = { usual: 1.25, bad: 1.5 };
+/** A setting is advised only if its bad case keeps this share of the saving, so that it is never a loss. */
+export const BAD_CASE_SHARE = 1 / 3;
+/** Only a part of a ceiling can be saved, so on a screen it ranks at this share of its figure. */
+export const CEILING_RANK = 0.25;
+/** Fewer turns at high effort say little about how someone works. */
+export const HIGH_EFFORT_TURNS = 10;
+/** A smaller text is not worth an edit. One that lost the share `shrink` was shortened on purpose. */
+export const FIXED_TEXT = { tokens: 1_000, shrink: 0.25 };
 /** A larger window loses less detail, so it is advised if it saves this share of the most. */
 export const NEARLY_BEST = 0.9;
 /** A finding under this share of the bill is left out of tables. */

@@ -1,13 +1,14 @@
 /** What differs between versions of Claude Code. An unknown version is taken to be new. */
-import type { Settings } from "./settings/switches.ts";
+import { entriesOf, type Settings } from "./settings/switches.ts";
 
-/** The oldest version that is known to obey each setting. The others are older than 2.0.77. */
-const SETTING_SINCE: Partial<Record<keyof Settings, string>> = {
+/** The oldest version that is known to obey each setting or variable. The others are older than 2.0.77. */
+const SETTING_SINCE: Record<string, string> = {
   autoCompactWindow: "2.1.112",
   skillOverrides: "2.1.129",
   promptCacheTtl: "2.1.242",
   subagentPromptCacheTtl: "2.1.242",
-  bashOutputMaxChars: "2.1.261",
+  // Before this version it overrides every agent's own model.
+  CLAUDE_CODE_SUBAGENT_MODEL: "2.1.251",
 };
 
 /** The model that the alias `sonnet` names, from each version on. */
@@ -30,13 +31,14 @@ export function versionNeeded(
   settings: Settings,
   client: string | undefined,
 ): string | undefined {
-  return Object.keys(settings)
-    .map((key) => SETTING_SINCE[key as keyof Settings])
+  return entriesOf(settings)
+    .map(({ path: [key, inner] }) => SETTING_SINCE[key === "env" ? inner : key])
     .find((since) => since && isOlder(client, since));
 }
 
-export function newestOf(versions: string[]): string {
-  return versions.reduce((a, b) => isOlder(b, a) ? a : b, "0");
+/** Whether a model's id is one of Bedrock's or Vertex's, where an alias names another model than at Anthropic. */
+export function isCloudModel(id: string): boolean {
+  return /^arn:|anthropic\.claude-|@/.test(id);
 }
 
 export function sonnetOf(client: string | undefined): string {

@@ -152,8 +152,7 @@ export const COMMANDS = {
       since,
       apply: {
         value: "KIND",
-        help:
-          "unused (the default), compaction, cache_ttl,\nlarge_results or subagent_model",
+        help: "unused (the default), compaction, cache_ttl\nor subagent_model",
       },
       keep: { value: "NAME", help: "Never cut this, such as tool:Workflow" },
       cut: { value: "NAME", help: "Try this cut too, whatever its use" },

@@ -48,7 +48,6 @@ const APPLIED_KINDS = [
   "unused",
   "compaction",
   "cache_ttl",
-  "large_results",
   "subagent_model",
 ] as const;
 

@@ -161,8 +161,7 @@ function draftOf(misses: PlacedMiss[]): Draft {
   return {
     owner: worst?.owner,
     amount: sumOf(misses.map((miss) => miss.amount)),
-    // What replaces the old prompt has to be written too.
-    isUpperBound: true,
+    saving: "ceiling",
     evidence: [
       cause !== "expired" && misses.every((miss) => miss.isNeverRead)
         ? "The cache was written and never read. "
@@ -193,6 +192,9 @@ function noteOn(misses: PlacedMiss[]): string | undefined {
   const [{ cause, remedy, topic }] = misses;
   if (remedy === REMEDIES.billingBlock) {
     return "The upstream seems to keep that block, which differs each turn.";
+  }
+  if (remedy === REMEDIES.longBreak) {
+    return "The figure leaves out the fixed start of the prompt, which is written again either way.";
   }
   if (topic) {
     return "A one-hour cache outlasts shorter pauses, but its writes cost more: where that pays, it is a finding of its own.";

@@ -3,10 +3,25 @@ import { WITHOUT_PAUSES } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
 import { plural } from "../base/text.ts";
 import type { TurnFacts } from "../ledger/facts.ts";
+import type { SessionSummary } from "../ledger/summary.ts";
+import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { LIFE_MS, type Lifetime, writtenTokens } from "../pricing/bill.ts";
+import { firstTurns, type TimedTurn } from "./first_turns.ts";
 import type { Draft, Evidence, History, Rule, Total } from "./rule.ts";
-import { addReplay, noEvidence, pays, worthOf } from "./savings.ts";
-import { followedSince } from "./stopped.ts";
+import {
+  addReplay,
+  merged,
+  noEvidence,
+  pays,
+  turnsIn,
+  worthOf,
+} from "./savings.ts";
+import { changeIn, whereFollowed } from "./stopped.ts";
+
+type Setting = typeof SETTINGS[number];
+
+/** All sessions, replayed with one lifetime. */
+type Replayed = Total & { life: Lifetime };
 
 const LIFETIMES = ["1h", "5m"] as const;
 
@@ -29,12 +44,13 @@ export const cacheTtl: Rule = {
   savingsIn: ({ conversations }) =>
     SETTINGS.flatMap(({ key, kinds }) => {
       const turns = conversations.filter(({ kind }) => kinds.includes(kind))
-        .flatMap(({ turns }) => turns);
+        .flatMap(({ turns }) => turns).sort((a, b) => a.started - b.started);
       const lastWrite = turns.findLast(({ bill }) => writtenTokens(bill));
       if (!lastWrite) return [];
       const inForce = lastWrite.bill.cache_write_1h ? "1h" : "5m";
+      const timed = withPauses(turns, kinds.includes("main"));
       return LIFETIMES.map((life) => ({
-        ...replay(turns, life),
+        ...replay(timed, life),
         option: `${key} ${life}`,
         isFollowed: life === inForce,
       }));
@@ -42,32 +58,58 @@ export const cacheTtl: Rule = {
 
   drafts: (totals, history) =>
     SETTINGS.flatMap((setting) => {
+      const firsts = setting.kinds.includes("main")
+        ? firstTurns(history)
+        : new Map();
       const options = LIFETIMES.flatMap((life) =>
         totals.filter(({ option }) => option === `${setting.key} ${life}`)
-          .map((total) => ({ ...total, life }))
+          .map((total) => withFirstTurns({ ...total, life }, firsts))
       );
-      // One setting serves all sessions, so it is the better on their net.
-      const [best] = largestFirst(options.filter(pays), worthOf);
-      if (!best) return [];
-      const draft = draftOf(best, setting, history);
-      // The case for an hour is pauses that came. That for five minutes is that few did.
-      const isTooSoon = best.life === "5m" && draft.stopped === undefined &&
-        !hadTimeToPause(best, setting.kinds);
-      return isTooSoon ? [] : draft;
+      // One setting serves all sessions, so only the better on their net is advised.
+      return largestFirst(options.filter(pays), worthOf).flatMap((one, at) => {
+        const other = options.find((option) => option !== one)!;
+        const draft = draftOf(one, other, setting, history);
+        // The case for an hour is pauses that came. That for five minutes is that few did.
+        const isAdvised = at === 0 &&
+          (one.life === "1h" || hadTimeToPause(one, setting.kinds));
+        return isAdvised || draft.change?.isEverywhere ? draft : [];
+      });
     }),
 };
+
+/**
+ * A conversation's first turn reads what the turn before it left, in whichever conversation.
+ * The pause before a session's very first turn is left to `withFirstTurns`.
+ */
+function withPauses(turns: TurnFacts[], isMain: boolean): TimedTurn[] {
+  return turns.map((turn, at) => {
+    if (!isNaN(turn.pauseMs)) return turn;
+    if (at) return { ...turn, pauseMs: turn.started - turns[at - 1].started };
+    return isMain ? { ...turn, pauseMs: 0 } : turn;
+  });
+}
+
+/** Adds what the pause before each session's first turn changes. */
+function withFirstTurns(
+  total: Replayed,
+  firsts: Map<SessionSummary, TimedTurn>,
+): Replayed {
+  const bySession = new Map(total.bySession);
+  for (const [session, turn] of firsts) {
+    const evidence = bySession.get(session);
+    if (!evidence) continue;
+    const paused = replay([turn], total.life);
+    const unpaused = replay([{ ...turn, pauseMs: 0, expired: 0 }], total.life);
+    add(paused.amount, unpaused.amount, -1);
+    bySession.set(session, merged([evidence, paused]));
+  }
+  return { ...total, ...merged([...bySession.values()]), bySession };
+}
 
 /** Whether enough work ran with the other lifetime to show how often it pauses. */
 function hadTimeToPause({ bySession }: Total, kinds: string[]): boolean {
   const sessions = [...bySession].filter(([, { amount }]) => amount.tokens)
-    .map(([{ turns, conversations }]) => {
-      const ids = new Set<number | null>(
-        conversations.filter(({ kind }) => kinds.includes(kind)).map(({ id }) =>
-          id
-        ),
-      );
-      return turns.filter(({ conversation }) => ids.has(conversation));
-    });
+    .map(([session]) => turnsIn(session, kinds));
   const gaps = sessions.flatMap((turns) =>
     turns.slice(1).map(({ started }, at) => started - turns[at].started)
   );
@@ -78,40 +120,56 @@ function hadTimeToPause({ bySession }: Total, kinds: string[]): boolean {
 }
 
 function draftOf(
-  total: Total & { life: Lifetime },
-  { key, kinds, cache }: typeof SETTINGS[number],
+  total: Replayed,
+  other: Replayed,
+  { key, kinds, cache }: Setting,
   history: History,
 ): Draft {
   const { amount, cases, life } = total;
   const pauses = plural(cases, "pause");
-  const words = life === "1h"
+  const { evidence, howLong, givesUp } = life === "1h"
     ? {
       evidence: `In ${pauses} of 5 to 60 minutes, ${cache} expired.`,
-      step: `Keep ${cache} for an hour`,
+      howLong: "for an hour",
       givesUp: "Cache writes cost more, as the saving allows for.",
     }
     : {
       evidence:
         `An hour's life for ${cache} makes each write dearer, and helped in ${pauses}.`,
-      step: `Keep ${cache} for five minutes`,
+      howLong: "for five minutes",
       givesUp: "A longer pause costs more, as the saving allows for.",
     };
-  const { evidence, ...remedy } = words;
+  const change = changeIn(whereFollowed(history, total), (changed) => {
+    const savedByGoingBack = sumOf(
+      changed.flatMap(({ after }) => after)
+        .flatMap((session) => other.bySession.get(session)?.amount ?? []),
+    );
+    return {
+      name: `Keeping ${cache} ${howLong}`,
+      saved: add(zeroAmount(), savedByGoingBack, -1),
+    };
+  });
   return {
     amount,
+    saving: "replayed",
     evidence,
     topic: life === "1h" ? shortPausesIn(kinds[0]) : undefined,
-    remedy: { ...remedy, settings: { [key]: life }, canApply: true },
-    stopped: followedSince(history, total),
+    remedy: {
+      step: `Keep ${cache} ${howLong}`,
+      settings: { [key]: life },
+      canApply: true,
+      givesUp,
+    },
+    change,
   };
 }
 
 /** The saving can be negative. Its tokens are those that are billed at another rate. */
-function replay(turns: TurnFacts[], life: Lifetime): Evidence {
+function replay(turns: TimedTurn[], life: Lifetime): Evidence {
   const saving = noEvidence();
   for (const turn of turns) {
     const { bill, pauseMs, expired } = turn;
-    // A first turn may have read what another session left, at a time unknown.
+    // A pause of unknown length is taken to have outlasted five minutes.
     const outlived = !(pauseMs <= LIFE_MS["5m"]) && bill.cache_write_1h;
     const lost = life === "5m" && outlived ? bill.cache_read : 0;
     const kept = life === "1h" && pauseMs <= LIFE_MS["1h"]

@@ -1,7 +1,6 @@
-/** The things to do, each with what it would have saved. A new kind is one file, and one row of `RULES`. */
+/** The things to do, each with what it saves or what it cost. A new kind is one file, and one row of `RULES`. */
 import { largestFirst } from "../base/numbers.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
-import { dollars, plural } from "../base/text.ts";
 import { dayOf } from "../base/time.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
 import { isInside } from "../claude_code/transcript/worktrees.ts";
@@ -12,14 +11,23 @@ import type { Amount } from "../pricing/amount.ts";
 import { cacheMiss } from "./cache_miss.ts";
 import { cacheTtl } from "./cache_ttl.ts";
 import { compaction } from "./compaction.ts";
+import { effort } from "./effort.ts";
 import { fixedText } from "./fixed_text.ts";
 import { largeResults } from "./large_results.ts";
 import { noCache } from "./no_cache.ts";
 import { repeat } from "./repeat.ts";
-import type { Draft, History, Offered, Total, TurnLink } from "./rule.ts";
+import type {
+  Carried,
+  Draft,
+  History,
+  Offered,
+  Total,
+  TurnLink,
+} from "./rule.ts";
 import { merged, subjectOf } from "./savings.ts";
 import { subagentModel } from "./subagent_model.ts";
 import { unused } from "./unused.ts";
+import { figureInWords, inMidSentence, outcomeInWords } from "./words.ts";
 
 const RULES = {
   no_cache: noCache,
@@ -31,27 +39,28 @@ const RULES = {
   compaction,
   subagent_model: subagentModel,
   cache_miss: cacheMiss,
+  effort,
 };
 
 export type FindingKind = keyof typeof RULES;
 
 const KINDS = Object.keys(RULES) as FindingKind[];
 
-export interface Finding extends Pick<Draft, "topic"> {
+export interface Finding extends Pick<Draft, "saving" | "topic" | "change"> {
   kind: FindingKind;
   owner?: Owner;
-  /** What it would have saved. Findings overlap, so these are never summed. */
+  /** What `saving` says it is. Findings overlap, so these are never summed. */
   amount: Amount;
-  /** Whether that is "up to" so much. */
-  isUpperBound: boolean;
   /** What to type or change and where, in one sentence. Null if there is nothing to do. */
   action: string | null;
+  /** The start of the action, without how to do it. */
+  title?: string;
   /** The evidence, with the largest examples, and what is given up or why there is no action. */
   advice: string;
   /** Two sentences of `advice`, for where there is little room. */
   evidence: string;
   givesUp: string | null;
-  /** What to add to Claude Code's settings. Null if there is no action. */
+  /** What to add to Claude Code's settings. Null if there is no action, or the client is too old. */
   settings: Settings | null;
   /** Whose settings file that is: the `--scope` for `trim`. */
   scope: Scope;
@@ -59,8 +68,7 @@ export interface Finding extends Pick<Draft, "topic"> {
   folder?: string;
   /** Whether `trimCommand` makes the change. */
   canApply: boolean;
-  /** It has no action because it ended at this time, or because it needs this version. */
-  stopped?: number;
+  /** The version that the action says to update to. */
   needsClient?: string;
   /** The parts that `advice` names, largest first. */
   largest: NamedPart[];
@@ -91,7 +99,7 @@ export function findingsOf(
   const client = lastClient(sessions);
   const place = placeOf(sessions);
   const findings = KINDS.flatMap((kind) =>
-    RULES[kind].drafts(totalsOf(kind, sessions), history)
+    RULES[kind].drafts(totalsOf(kind, history.sessions), history)
       .filter(({ amount }) => amount.tokens >= 1)
       .map((draft) => findingOf(kind, draft, place, client))
   );
@@ -143,38 +151,38 @@ function findingOf(
   place: Place,
   client?: string,
 ): Finding {
-  const { owner, amount, evidence, note, stopped } = draft;
-  const wanted = stopped === undefined ? draft.remedy : undefined;
-  const needsClient = versionNeeded(wanted?.settings ?? {}, client);
-  const remedy = needsClient ? undefined : wanted;
-  const outcome = stopped !== undefined
-    ? `This has stopped since ${
-      dayOf(stopped) ?? "then"
-    }, and the same work now saves ${savingInWords(draft)}.`
-    : needsClient
-    ? `Claude Code ${needsClient} has a setting for this; these sessions last ran on ${client}.`
-    : remedy &&
-      `The change saves ${savingInWords(draft)}. Downside: ${remedy.givesUp}`;
-  const canApply = Boolean(remedy?.canApply);
+  const { owner, amount, saving, evidence, note, change } = draft;
+  const remedy = change?.isEverywhere ? undefined : draft.remedy;
+  const needsClient = versionNeeded(remedy?.settings ?? {}, client);
   // Only `trim` sees the hooks and settings that need a thing with no call to it.
-  const how = kind === "unused" && canApply
-    ? `: ${runTrim([{ kind, ...place, canApply }])}`
+  const how = kind === "unused" && remedy?.canApply
+    ? `: ${runTrim([{ kind, ...place, canApply: true }])}`
     : remedy?.settings
     ? `: add ${JSON.stringify(remedy.settings)} to ${settingsFile(place)}`
     : "";
+  const advice = [
+    evidence,
+    note,
+    remedy && `${figureInWords(draft)}. Downside: ${remedy.givesUp}`,
+    needsClient && `These sessions last ran on Claude Code ${client}.`,
+    change?.isEverywhere &&
+    `This has stopped since ${dayOf(change.since) ?? "then"}.`,
+    change?.outcome && outcomeInWords(change.outcome, change),
+  ];
   return {
     kind,
     owner,
     amount,
-    isUpperBound: Boolean(draft.isUpperBound),
-    action: remedy ? `${remedy.step}${how}.` : null,
-    advice: [evidence, note, outcome].filter(Boolean).join(" "),
+    saving,
+    action: remedy ? afterUpdate(needsClient, `${remedy.step}${how}.`) : null,
+    title: remedy?.step.split(": ")[0],
+    advice: advice.filter(Boolean).join(" "),
     evidence,
     givesUp: remedy?.givesUp ?? null,
-    settings: remedy?.settings ?? null,
+    settings: needsClient ? null : remedy?.settings ?? null,
     ...place,
-    canApply,
-    stopped,
+    canApply: Boolean(remedy?.canApply) && (kind === "unused" || !needsClient),
+    change,
     needsClient,
     topic: draft.topic,
     largest: draft.largest ?? [],
@@ -182,14 +190,16 @@ function findingOf(
   };
 }
 
-/** `up to $1.20`, or tokens where there is no price. */
-export function savingInWords(
-  { amount, isUpperBound }: Pick<Draft, "amount" | "isUpperBound">,
+/** Puts an update of the client before an action, if that needs a newer version. */
+export function afterUpdate(
+  version: string | undefined,
+  action: string,
 ): string {
-  const figure = amount.unpriced
-    ? plural(Math.round(amount.tokens), "token")
-    : dollars(amount.cost);
-  return isUpperBound && !figure.startsWith("<") ? `up to ${figure}` : figure;
+  return version
+    ? `Update Claude Code to ${version} or later (\`claude update\`), then ${
+      inMidSentence(action)
+    }`
+    : action;
 }
 
 function totalsOf(kind: FindingKind, sessions: SessionSummary[]): Total[] {
@@ -206,23 +216,31 @@ function totalsOf(kind: FindingKind, sessions: SessionSummary[]): Total[] {
   }));
 }
 
-function historyOf(sessions: SessionSummary[], offered: Offered[]): History {
+function historyOf(all: SessionSummary[], offered: Offered[]): History {
+  const sessions = all.toSorted((a, b) => (a.started || 0) - (b.started || 0));
   const projects = Map.groupBy(
-    sessions.toSorted((a, b) => (a.started || 0) - (b.started || 0)),
+    sessions,
     (session) => `${Boolean(session.headless)} ${projectOf(session)}`,
   );
-  const held = new Map<SessionSummary, Set<string>>();
-  const ownersOf = ({ owners }: SessionSummary) =>
-    new Set(
-      owners.filter((row) => row.turns).map((row) => ownerName(row.owner)),
-    );
+  const held = new Map<SessionSummary, Map<string, Carried>>();
   return {
     sessions,
     projects: [...projects.values()],
     offered,
-    holds: (session, owner) =>
-      held.getOrInsertComputed(session, ownersOf).has(owner),
+    carried: (session, owner) =>
+      held.getOrInsertComputed(session, carriedBy).get(ownerName(owner)),
   };
+}
+
+function carriedBy({ owners }: SessionSummary): Map<string, Carried> {
+  return new Map(
+    owners.filter(({ turns }) => turns).map((
+      { owner, turns, sent, estimated },
+    ) => [
+      ownerName(owner),
+      { turns, tokens: (sent.tokens + estimated.tokens) / turns },
+    ]),
+  );
 }
 
 /** A git repository's settings also hold in its subfolders, which are projects of their own here. */

@@ -1,35 +1,134 @@
 /** Text of the user's own that every turn pays for: memory files, hook output and the output style. */
-import type { Owner, OwnerKind } from "../base/owner.ts";
-import type { Rule } from "./rule.ts";
-import { evidenceOf } from "./savings.ts";
-import { silentSince } from "./stopped.ts";
-import { inWords, listed } from "./words.ts";
+import { FIXED_TEXT } from "../../limits.ts";
+import { sum } from "../base/numbers.ts";
+import { type Owner, type OwnerKind, ownerName } from "../base/owner.ts";
+import { plural } from "../base/text.ts";
+import type { SessionSummary } from "../ledger/summary.ts";
+import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
+import { costIfPutBack } from "./put_back.ts";
+import type { Change, Draft, History, Rule, Total } from "./rule.ts";
+import { evidenceOf, merged } from "./savings.ts";
+import { changeIn, charsAtStart, splitAt, whereSilent } from "./stopped.ts";
+import { asSubject, inWords, listed } from "./words.ts";
 
 const KINDS: OwnerKind[] = ["memory", "hook", "style"];
 
 export const fixedText: Rule = {
-  savingsIn: ({ id, parts }) =>
-    parts.filter(({ owner }) => KINDS.includes(owner.kind))
-      .map((part) => evidenceOf(id, part, part.amount)),
+  savingsIn({ id, parts }) {
+    const byOwner = Map.groupBy(
+      parts.filter(({ owner }) => KINDS.includes(owner.kind)),
+      ({ owner }) => ownerName(owner),
+    );
+    return [...byOwner.values()].map((some) => ({
+      ...merged(some.map((part) => evidenceOf(id, part, part.amount))),
+      // The parts of a file are its sections, and those of a hook are its outputs.
+      chars: sum(some.map(({ chars }) => chars)) /
+        (some[0].owner.kind === "hook" ? some.length : 1),
+    }));
+  },
 
-  drafts: (totals, history) =>
-    totals.map(({ owner, amount, largest }) => ({
-      owner,
-      amount,
-      largest,
-      isUpperBound: true,
-      topic: inWords(owner!),
-      evidence: `Every turn pays for ${inWords(owner!)}.`,
-      note: `Its largest sections: ${listed(largest)}.`,
-      remedy: {
-        step: stepFor(owner!, largest[0].name),
-        givesUp: "Claude no longer sees what you take out.",
-      },
-      stopped: silentSince(history, owner!),
-    })),
+  drafts: (totals, history) => totals.map((total) => draftOf(total, history)),
 };
 
-/** `largest` is a part's name, as `CLAUDE.md > Testing`. */
+function draftOf(total: Total, history: History): Draft {
+  const { amount, largest } = total;
+  const owner = total.owner!;
+  const tokens = sizeOf(total, history);
+  const isSmall = tokens < FIXED_TEXT.tokens;
+  const removal = removalOf(owner, history);
+  return {
+    owner,
+    amount,
+    saving: "ceiling",
+    largest,
+    topic: inWords(owner),
+    evidence: `${asSubject(owner)} takes ${plural(tokens, "token")} a turn.`,
+    note: `Its largest sections: ${listed(largest)}.${
+      isSmall ? " It is short enough as it is." : ""
+    }`,
+    remedy: isSmall ? undefined : {
+      step: stepFor(owner, largest[0].name),
+      givesUp: "Claude no longer sees what you take out.",
+    },
+    change: removal?.isEverywhere
+      ? removal
+      : shorteningOf(total, history) ?? removal,
+  };
+}
+
+/** Its tokens in a turn: the latest size of a file or a style, and the mean size of what a hook printed. */
+function sizeOf({ owner, bySession }: Total, history: History): number {
+  const all = [...bySession.keys()].flatMap((session) =>
+    history.carried(session, owner!) ?? []
+  );
+  const some = owner!.kind === "hook" ? all : all.slice(-1);
+  return Math.round(
+    sum(some.map(({ tokens, turns }) => tokens * turns)) /
+        sum(some.map(({ turns }) => turns)) || 0,
+  );
+}
+
+function removalOf(owner: Owner, history: History): Change | undefined {
+  return changeIn(whereSilent(history, owner), (changed) => {
+    // If only some work brings it in, later work may just not have done so.
+    const wasAtStart = changed.every(({ before }) =>
+      before.some((session) => charsAtStart(session, owner))
+    );
+    if (!wasAtStart) return undefined;
+    return {
+      name: `Removing ${inWords(owner)}`,
+      saved: sumOf(changed.map((one) => costIfPutBack(owner, one, history))),
+    };
+  });
+}
+
+function shorteningOf(
+  { owner, bySession }: Total,
+  { projects }: History,
+): Change | undefined {
+  const charsIn = (session: SessionSummary) =>
+    charsAtStart(session, owner!) ?? bySession.get(session)!.chars!;
+  // A path names one file in every project, but a hook or a style can be a project's own.
+  const groups = owner!.kind === "memory" ? [[...bySession.keys()]] : projects;
+  const splits = groups
+    .map((sessions) => sessions.filter((session) => bySession.has(session)))
+    .filter((sessions) => sessions.length)
+    .map((sessions) =>
+      splitAt(sessions, firstShortened(sessions.map(charsIn), owner!))
+    );
+  return changeIn(splits, (changed) => {
+    const saved = zeroAmount();
+    for (const { before, after } of changed) {
+      for (const session of after) {
+        const ratio = charsIn(before.at(-1)!) / (charsIn(session) || 1);
+        add(saved, bySession.get(session)!.amount, ratio - 1);
+      }
+    }
+    return { name: `Shortening ${inWords(owner!)}`, saved };
+  });
+}
+
+/**
+ * The index from which every size is a quarter below the largest before it, or else the length.
+ * A hook's output varies by itself, so that must be a quarter below the smallest.
+ */
+function firstShortened(sizes: number[], { kind }: Owner): number {
+  const largestFrom = [...sizes];
+  for (let at = sizes.length - 2; at >= 0; at--) {
+    largestFrom[at] = Math.max(sizes[at], largestFrom[at + 1]);
+  }
+  const pick = kind === "hook" ? Math.min : Math.max;
+  let earlier = sizes[0];
+  for (let at = 1; at < sizes.length; at++) {
+    if (earlier && largestFrom[at] <= (1 - FIXED_TEXT.shrink) * earlier) {
+      return at;
+    }
+    earlier = pick(earlier, sizes[at]);
+  }
+  return sizes.length;
+}
+
+/** `largest` is a part's name, such as `CLAUDE.md > Testing`. */
 function stepFor(owner: Owner, largest: string): string {
   const name = inWords(owner);
   if (owner.kind === "hook") {

@@ -1,101 +1,88 @@
 /** Long results of one tool, which every later turn carries. */
-import { LARGE_RESULT } from "../../limits.ts";
+import { LARGE_RESULT, NAMED_PARTS } from "../../limits.ts";
+import { largestFirst } from "../base/numbers.ts";
+import type { Owner } from "../base/owner.ts";
 import { formatInteger, plural } from "../base/text.ts";
-import { readCapIn, showsLoweredCap } from "../claude_code/capped_results.ts";
 import { serverOfTool } from "../claude_code/names.ts";
-import type { PartFacts } from "../ledger/facts.ts";
-import { add, zeroAmount } from "../pricing/amount.ts";
-import type { Evidence, Remedy, Rule } from "./rule.ts";
-import { evidenceOf, noEvidence } from "./savings.ts";
-import { followedSince, goneSince } from "./stopped.ts";
-import { listed } from "./words.ts";
-
-const { chars: CAP_CHARS, tokens: CAP_TOKENS, previewChars } = LARGE_RESULT;
-
-const REMEDIES = new Map<string, Remedy>([
-  ["Bash", {
-    step: `Cap Bash output at ${formatInteger(CAP_CHARS)} characters`,
-    settings: { bashOutputMaxChars: CAP_CHARS },
-    givesUp: "Longer output becomes a preview and a file.",
-  }],
-  ["Read", {
-    step: `Cap what Read returns at ${formatInteger(CAP_TOKENS)} tokens`,
-    settings: {
-      env: { CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS: String(CAP_TOKENS) },
-    },
-    givesUp: "A file that Claude needs whole takes several reads.",
-  }],
-]);
-
-const FOR_SERVERS: Remedy = {
-  step: `Cap the results of MCP servers at ${formatInteger(CAP_TOKENS)} tokens`,
-  settings: { env: { MAX_MCP_OUTPUT_TOKENS: String(CAP_TOKENS) } },
-  givesUp: "A longer result becomes an error and a file, with no preview.",
-};
+import type { Draft, History, Remedy, Rule, Total } from "./rule.ts";
+import { evidenceOf, merged, worthOf } from "./savings.ts";
+import { changeIn, whereGone } from "./stopped.ts";
+import { joined, listed } from "./words.ts";
 
 export const largeResults: Rule = {
   savingsIn({ id, parts }) {
     /** One result can be two parts, where the client later changed how it ends. */
     const calls = new Set<string>();
-    return parts.flatMap((part): Evidence | Evidence[] => {
-      const { call, chars, amount } = part;
-      const tool = toolOf(part);
-      if (!tool) return [];
-      const owner = { kind: "result", name: tool } as const;
-      if (chars <= CAP_CHARS || call === undefined) {
-        return showsCap(tool, part)
-          ? { ...noEvidence(), owner, isFollowed: true }
-          : [];
-      }
-      const kept = tool === "Read"
-        ? CAP_TOKENS / part.tokens
-        : previewChars / chars;
-      if (kept >= 1) return [];
+    return parts.flatMap((part) => {
+      const { call, chars, amount, owner, program } = part;
+      const isLarge = chars > LARGE_RESULT.chars && toolOf(owner);
+      if (!isLarge || call === undefined) return [];
       const cases = calls.has(call) ? 0 : 1;
       calls.add(call);
-      const saved = add(zeroAmount(), amount, 1 - kept);
-      // Read's cap does not count line numbers, so a result can be well over it.
-      const isFollowed = tool === "Read" && kept > 1 / 2 ? undefined : false;
-      return { ...evidenceOf(id, part, saved, cases), owner, isFollowed };
+      return { ...evidenceOf(id, part, amount, cases), program };
     });
   },
 
   drafts: (totals, history) =>
-    totals.map((total) => {
-      const { owner, amount, cases, largest } = total;
-      const tool = owner!.name!;
-      const server = serverOfTool(tool);
-      const remedy = server ? FOR_SERVERS : REMEDIES.get(tool);
-      return {
-        owner,
-        amount,
-        largest,
-        isUpperBound: true,
-        topic: remedy?.step,
-        evidence: `${tool} gave ${plural(cases, "result")} of over ${
-          formatInteger(CAP_CHARS)
-        } characters.`,
-        note: `Every later turn paid for that again. The largest: ${
-          listed(largest)
-        }.`,
-        remedy: remedy && { ...remedy, canApply: true },
-        stopped: followedSince(history, total) ??
-          (server
-            ? goneSince(history, [{ kind: "mcp", name: server }])
-            : undefined),
-      };
-    }),
+    [...Map.groupBy(totals, ({ owner }) => toolOf(owner!)!)]
+      .map(([tool, some]) => draftOf(tool, some, history)),
 };
 
-/** Read's results belong to their files, and the note that one was cut short is the client's. */
-function toolOf({ owner }: PartFacts): string | undefined {
-  if (owner.kind === "file" || owner.kind === "client") return "Read";
-  return owner.kind === "result" ? owner.name : undefined;
+/** The results of Read belong to the files that it read. */
+function toolOf({ kind, name }: Owner): string | undefined {
+  if (kind === "file") return "Read";
+  return kind === "result" ? name : undefined;
 }
 
-function showsCap(tool: string, { tokens, text }: PartFacts): boolean {
-  if (tokens > previewChars) return false;
+/** The program or the file that some results came from, if they have one. */
+function sourceOf({ owner, program }: Total): string | undefined {
+  return owner!.kind === "file" ? owner!.name : program;
+}
+
+function recurs(total: Total): boolean {
+  return sourceOf(total) !== undefined &&
+    (total.cases >= LARGE_RESULT.times ||
+      total.bySession.size >= LARGE_RESULT.sessions);
+}
+
+/** Where some programs or files keep giving large results, the finding is about the dearest of those alone. */
+function draftOf(tool: string, totals: Total[], history: History): Draft {
+  const named = largestFirst(totals.filter(recurs), worthOf)
+    .slice(0, NAMED_PARTS);
+  const sources = named.map((total) => sourceOf(total)!);
+  const { amount, cases, largest } = merged(named.length ? named : totals);
+  const server = serverOfTool(tool);
+  const subject = !named.length ? tool : named.length > 1 ? "They" : "It";
+  return {
+    owner: { kind: "result", name: tool },
+    amount,
+    saving: "ceiling",
+    largest,
+    evidence: `${subject} gave ${plural(cases, "result")} of over ${
+      formatInteger(LARGE_RESULT.chars)
+    } characters.`,
+    note: `Every later turn paid for that again. The largest: ${
+      listed(largest)
+    }.`,
+    remedy: named.length ? remedyFor(tool, sources) : undefined,
+    change: server
+      ? changeIn(whereGone(history, [{ kind: "mcp", name: server }]))
+      : undefined,
+  };
+}
+
+function remedyFor(tool: string, sources: string[]): Remedy {
   return tool === "Read"
-    ? (readCapIn(text()) ?? Infinity) <= CAP_TOKENS
-    : showsLoweredCap(text());
+    ? {
+      step: `Split ${
+        joined(sources)
+      }: with smaller files, Claude reads only the part that it needs`,
+      givesUp: "A task that needs all of it takes more reads.",
+    }
+    : {
+      step: `Make ${
+        joined(sources.map((program) => `\`${program}\``))
+      } quieter: name a quiet flag or a filter in CLAUDE.md, one that still shows errors`,
+      givesUp: "Claude may run it again to see more.",
+    };
 }

@@ -5,7 +5,7 @@ import type { TurnFacts } from "../ledger/facts.ts";
 import { LIFE_MS, promptTokens } from "../pricing/bill.ts";
 import type { Evidence, Rule } from "./rule.ts";
 import { addReplay, noEvidence, pays } from "./savings.ts";
-import { followedSince } from "./stopped.ts";
+import { changeIn, whereFollowed } from "./stopped.ts";
 
 const usesCache = ({ bill }: TurnFacts) => promptTokens(bill) > bill.input;
 
@@ -25,6 +25,7 @@ export const noCache: Rule = {
   drafts: (totals, history) =>
     totals.filter(pays).map((total) => ({
       amount: total.amount,
+      saving: "replayed",
       evidence: `${
         plural(total.cases, "turn")
       } paid the full price for a prompt that a cache would have held.`,
@@ -33,7 +34,7 @@ export const noCache: Rule = {
           "Turn the prompt cache on: unset any DISABLE_PROMPT_CACHING variable, in your shell and in the env of your settings, and have your gateway (ANTHROPIC_BASE_URL) pass cache_control on",
         givesUp: "Nothing is given up.",
       },
-      stopped: followedSince(history, total),
+      change: changeIn(whereFollowed(history, total)),
     })),
 };
 

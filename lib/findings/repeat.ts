@@ -3,7 +3,7 @@ import type { Owner } from "../base/owner.ts";
 import { formatInteger } from "../base/text.ts";
 import type { Remedy, Rule } from "./rule.ts";
 import { evidenceOf } from "./savings.ts";
-import { silentSince } from "./stopped.ts";
+import { changeIn, whereSilent } from "./stopped.ts";
 import { asSubject, inWords, listed } from "./words.ts";
 
 export const repeat: Rule = {
@@ -21,6 +21,7 @@ export const repeat: Rule = {
       return {
         owner,
         amount,
+        saving: "ceiling",
         largest,
         evidence: `${
           asSubject(owner!)
@@ -28,7 +29,7 @@ export const repeat: Rule = {
         note: `The largest: ${listed(largest)}.`,
         topic: inWords(owner!),
         remedy,
-        stopped: remedy && silentSince(history, owner!),
+        change: remedy && changeIn(whereSilent(history, owner!)),
       };
     }),
 };

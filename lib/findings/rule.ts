@@ -6,7 +6,7 @@ import type { NamedPart, Saving, SessionSummary } from "../ledger/summary.ts";
 import type { Amount } from "../pricing/amount.ts";
 
 export interface Rule {
-  /** One session's evidence. This is the place for work on each turn or part. */
+  /** Gives one session's evidence. This is the place for work on each turn or part. */
   savingsIn?(facts: SessionFacts): Evidence[];
   /** `totals` are what `savingsIn` gave, added up over the sessions. */
   drafts(totals: Total[], history: History): Draft[];
@@ -20,13 +20,21 @@ export interface Total extends Evidence {
 }
 
 export interface History {
+  /** In the order that they began. */
   sessions: SessionSummary[];
-  /** The same, by repository and by terminal or `-p`, each in the order that they began. */
+  /** The same sessions, grouped by repository and by whether they were headless. */
   projects: SessionSummary[][];
   /** The tools, servers, skills and agents that they offered. */
   offered: Offered[];
-  /** Whether a session's prompts held an owner, by its name. */
-  holds(session: SessionSummary, owner: string): boolean;
+  /** How much of an owner a session's prompts held. Undefined if they held none. */
+  carried(session: SessionSummary, owner: Owner): Carried | undefined;
+}
+
+export interface Carried {
+  /** The number of turns that held it. */
+  turns: number;
+  /** Its mean size in those turns. */
+  tokens: number;
 }
 
 export interface Offered {
@@ -39,33 +47,54 @@ export interface Offered {
   sessions: number;
 }
 
+/**
+ * What a finding's figure is. A `replayed` one is the bill, less the bill with the
+ * change and its side effects. A `ceiling` is what the thing cost, of which only a part may go.
+ */
+export type SavingKind = "replayed" | "ceiling";
+
 /** A finding, before it is checked against the user's client and put into words. */
 export interface Draft {
   owner?: Owner;
   amount: Amount;
-  /** The saving depends on how the model or the user reacts, so it is "up to" `amount`. */
-  isUpperBound?: boolean;
+  saving: SavingKind;
   /** What happened, in a short sentence. */
   evidence: string;
   /** More that is worth knowing, where there is room. */
   note?: string;
-  /** Findings with one topic are about the same waste, so a screen tells of it once. */
+  /** Findings with one topic are about the same cost, so a screen tells of it once. */
   topic?: string;
   largest?: NamedPart[];
   turns?: TurnLink[];
-  /** Unset if there is nothing that a user can do. */
+  /** Unset if there is nothing that a user should do. */
   remedy?: Remedy;
-  /** When it ended in the last project that had it. */
-  stopped?: number;
+  /** Set if the sessions show that the change was made. */
+  change?: Change;
+}
+
+export interface Change {
+  /** When the last of the projects that show it first did. */
+  since: number;
+  /** False if a project that had the cost does not show the change yet. */
+  isEverywhere: boolean;
+  /** Set where the later sessions can be replayed without the change. */
+  outcome?: Outcome;
+}
+
+export interface Outcome {
+  /** The change as the subject of a sentence, such as "Shortening CLAUDE.md". */
+  name: string;
+  /** Negative if the change raised the bill. */
+  saved: Amount;
 }
 
 export interface Remedy {
   /** An order, with no full stop. Without `settings` it also says how. */
   step: string;
   settings?: Settings;
-  /** Whether `trim --apply` would make this change. */
+  /** Whether `trim` would make this change. */
   canApply?: boolean;
-  /** A sentence. */
+  /** The downside, as a sentence. */
   givesUp: string;
 }
 

@@ -1,18 +1,18 @@
 /** Making and adding up the evidence for findings. */
-import { NAMED_PARTS } from "../../limits.ts";
+import { BAD_CASE_SHARE, NAMED_PARTS } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
 import type { PartFacts, TurnFacts } from "../ledger/facts.ts";
-import type { NamedPart } from "../ledger/summary.ts";
+import type { NamedPart, SessionSummary, TurnRow } from "../ledger/summary.ts";
 import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
-import type { Bill } from "../pricing/bill.ts";
+import { type Bill, writtenTokens } from "../pricing/bill.ts";
 import type { Evidence } from "./rule.ts";
 
 export function noEvidence(option?: Evidence["option"]): Evidence {
   return { option, amount: zeroAmount(), cases: 0, largest: [] };
 }
 
-/** That `amount` of what came to a part could have been saved. */
+/** Evidence about one part, to which `amount` came. */
 export function evidenceOf(
   summary: string,
   { id, name, owner, tokens }: PartFacts,
@@ -26,7 +26,7 @@ export function evidenceOf(
 /** Adds what a turn would have saved, had these been its bills. */
 export function addReplay(
   { amount }: Evidence,
-  { bill, rates }: TurnFacts,
+  { bill, rates }: Pick<TurnFacts, "bill" | "rates">,
   ...replayed: Bill[]
 ): void {
   add(amount, amountOf(bill, rates));
@@ -43,12 +43,34 @@ export function pays(saving: { amount: Amount }): boolean {
   return worthOf(saving) > 1e-9;
 }
 
-/** Equal for the evidence that adds up to one finding. */
-export function subjectOf({ owner, option }: Evidence): string {
-  return `${option} ${owner && ownerName(owner)}`;
+/** Whether a change pays, and keeps enough of that saving if Claude reacts badly. */
+export function holdsInBadCase(usual: Evidence, bad: Evidence): boolean {
+  return pays(usual) && worthOf(bad) >= BAD_CASE_SHARE * worthOf(usual);
 }
 
-/** `some` have one subject. */
+/** The rate at which a turn pays for text that was not cached. */
+export function rateOfNewText(bill: Bill): keyof Bill {
+  if (bill.cache_write_1h) return "cache_write_1h";
+  return writtenTokens(bill) ? "cache_write_5m" : "input";
+}
+
+/** A session's billed turns in conversations of these kinds. */
+export function turnsIn(
+  { turns, conversations }: SessionSummary,
+  kinds: string[],
+): TurnRow[] {
+  return turns.filter(({ usage, conversation }) =>
+    usage && conversation &&
+    kinds.includes(conversations[conversation - 1].kind)
+  );
+}
+
+/** Equal for the evidence that adds up to one finding. */
+export function subjectOf({ owner, option, program }: Evidence): string {
+  return `${option} ${program} ${owner && ownerName(owner)}`;
+}
+
+/** Adds up some evidence, which keeps the subject of the first. */
 export function merged(some: Evidence[]): Evidence {
   const all = { ...some[0], amount: zeroAmount(), cases: 0 };
   const byName = new Map<string, NamedPart>();

@@ -2,86 +2,104 @@
 import { UNUSED_TURNS } from "../../limits.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
-import type { History, Total } from "./rule.ts";
+import type { Change, History, Outcome, Total } from "./rule.ts";
 import { pays } from "./savings.ts";
 
-/** Whether a session shows that it has ended; undefined if it cannot tell. `earlier` had it. */
-type Verdict = (
-  session: SessionSummary,
-  earlier: SessionSummary,
-) => boolean | undefined;
-
-/**
- * When it ended in the last of the projects that had it. Undefined if it goes on
- * in one. `findIn` gives the place of a session that had it, or -1.
- */
-function stoppedSince(
-  { projects }: History,
-  findIn: (sessions: SessionSummary[]) => number,
-  hasEnded: Verdict,
-): number | undefined {
-  let since: number | undefined;
-  for (const sessions of projects) {
-    const at = findIn(sessions);
-    if (at < 0) continue;
-    const later = sessions.slice(at);
-    const verdicts = later.map((session) => hasEnded(session, sessions[at]));
-    const end = verdicts.indexOf(true, verdicts.lastIndexOf(false) + 1);
-    if (end < 0) return undefined;
-    since = Math.max(since ?? 0, later[end].started);
-  }
-  return since;
+/** One project's sessions, divided at a change. `after` is empty if they show none. */
+export interface Split {
+  before: SessionSummary[];
+  after: SessionSummary[];
 }
 
-/** For advice that a session's own evidence shows to be followed. */
-export function followedSince(
-  history: History,
-  { bySession }: Total,
-): number | undefined {
+/** Gives the change that some projects show, if any does. `outcomeOf` is given those that do. */
+export function changeIn(
+  splits: Split[],
+  outcomeOf?: (changed: Split[]) => Outcome | undefined,
+): Change | undefined {
+  const changed = splits.filter(({ after }) => after.length);
+  if (!changed.length) return undefined;
+  return {
+    since: Math.max(...changed.map(({ after }) => after[0].started)),
+    isEverywhere: changed.length === splits.length,
+    outcome: outcomeOf?.(changed),
+  };
+}
+
+/**
+ * Splits each project that had a cost. `findIn` gives the index of a session that had it, or -1.
+ * `hasEnded` judges that session and each later one, and gives undefined if it cannot tell.
+ */
+function splitProjects(
+  { projects }: History,
+  findIn: (sessions: SessionSummary[]) => number,
+  hasEnded: (
+    session: SessionSummary,
+    found: SessionSummary,
+  ) => boolean | undefined,
+): Split[] {
+  return projects.flatMap((sessions) => {
+    const at = findIn(sessions);
+    if (at < 0) return [];
+    const verdicts = sessions.slice(at).map((one) =>
+      hasEnded(one, sessions[at])
+    );
+    const end = verdicts.indexOf(true, verdicts.lastIndexOf(false) + 1);
+    return splitAt(sessions, end < 0 ? sessions.length : at + end);
+  });
+}
+
+export function splitAt(sessions: SessionSummary[], index: number): Split {
+  return { before: sessions.slice(0, index), after: sessions.slice(index) };
+}
+
+/** Splits where the sessions' own evidence shows that the advice is followed. */
+export function whereFollowed(history: History, { bySession }: Total): Split[] {
   const hadIt = (session: SessionSummary) =>
     bySession.has(session) && pays(bySession.get(session)!);
-  return stoppedSince(
+  return splitProjects(
     history,
     (sessions) => sessions.findIndex(hadIt),
     (session) => bySession.get(session)?.isFollowed,
   );
 }
 
-/** For owners that a prompt has from its start, as it has tools. */
-export function goneSince(
-  history: History,
-  owners: Owner[],
-): number | undefined {
-  const names = owners.map(ownerName);
+/** Splits where the prompts no longer have owners that they would have from the start, such as tools. */
+export function whereGone(history: History, owners: Owner[]): Split[] {
   const holds = (session: SessionSummary) =>
-    names.some((name) => history.holds(session, name));
-  return stoppedSince(
+    owners.some((owner) => history.carried(session, owner));
+  return splitProjects(
     history,
     (sessions) => sessions.findLastIndex(holds),
     (session, last) => recordsLess(session, last) ? undefined : !holds(session),
   );
 }
 
-/** For a hook or a memory file. One that only some work brings in proves nothing by missing a short session. */
-export function silentSince(
-  history: History,
-  owner: Owner,
-): number | undefined {
-  const name = ownerName(owner);
-  const holds = (session: SessionSummary) => history.holds(session, name);
-  const opensWithIt = ({ opening }: SessionSummary) =>
-    opening?.owners.some((row) => ownerName(row.owner) === name);
-  return stoppedSince(
+/**
+ * Splits where a hook or a memory file no longer shows. If only some work brings
+ * it in, a short session without it proves nothing.
+ */
+export function whereSilent(history: History, owner: Owner): Split[] {
+  const holds = (session: SessionSummary) => history.carried(session, owner);
+  return splitProjects(
     history,
     (sessions) => sessions.findLastIndex(holds),
     (session, last) => {
-      const wouldShow = opensWithIt(last) ||
+      const wouldShow = charsAtStart(last, owner) !== undefined ||
         session.turns.length >= UNUSED_TURNS;
       return wouldShow && !recordsLess(session, last)
         ? !holds(session)
         : undefined;
     },
   );
+}
+
+/** The length of an owner's text in a session's first prompt. Undefined if it is not there. */
+export function charsAtStart(
+  { opening }: SessionSummary,
+  owner: Owner,
+): number | undefined {
+  const name = ownerName(owner);
+  return opening?.owners.find((row) => ownerName(row.owner) === name)?.chars;
 }
 
 /** An older client's transcript lacks much that its prompts had. */

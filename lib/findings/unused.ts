@@ -9,16 +9,17 @@ import {
   whySpared,
 } from "../claude_code/settings/switches.ts";
 import { sumOf } from "../pricing/amount.ts";
+import { costIfPutBack } from "./put_back.ts";
 import type { Draft, History, Offered, Remedy, Rule } from "./rule.ts";
-import { goneSince } from "./stopped.ts";
-import { asSubject, inWords } from "./words.ts";
+import { changeIn, whereGone } from "./stopped.ts";
+import { asSubject, inMidSentence, inWords } from "./words.ts";
 
 const GIVES_UP: Partial<Record<OwnerKind, string>> = {
   tool: "Claude can no longer call it.",
   agent: "Claude can no longer start it.",
   skill: "Claude no longer picks it, but you can still type it.",
   mcp: "Its tools stop working, for hooks too.",
-  plugin: "All of it stops working, also any hooks that it has.",
+  plugin: "All of it stops working. `trim` keeps a plugin that has hooks.",
 };
 
 export const unused: Rule = {
@@ -52,70 +53,74 @@ function draftOf(owner: Owner, members: Offered[], history: History): Draft[] {
   );
   const size = Math.round(amount.tokens / turns);
   const where = sessions > 1 ? ` of ${plural(sessions, "session")}` : "";
-  const whyKept = whySpared(owner, size) ??
-    (owner.kind === "skill" && owner.plugin
-      ? "if a plugin brings it, it has no switch of its own"
-      : undefined);
-  // Commands in a folder are named `folder:name`, just as a plugin's skills are.
-  const mayBeFolder = owner.kind === "plugin" &&
-    members.every((one) => one.owner.kind === "skill");
   const canApply = sessions >= EVIDENCE.sessions && turns >= EVIDENCE.turns;
-  const remedy = whyKept
-    ? undefined
-    : mayBeFolder
-    ? remedyForSkills(owner.name, canApply)
-    : remedyFor(owner, canApply);
-  if (remedy?.settings?.permissions && size < DENY_PREFACE_TOKENS) {
-    remedy.givesUp +=
-      " In auto mode a first deny rule adds more than it saves.";
-  }
-  // A few sessions say little of the user's others.
-  if (remedy && !canApply) {
-    remedy.step = `Unless other work needs it, ${remedy.step[0].toLowerCase()}${
-      remedy.step.slice(1)
-    }`;
-  }
+  const whyKept = whySpared(owner, size) ?? whyNoSwitch(owner, canApply);
+  const owners = members.map((one) => one.owner);
+  // Commands in a folder are named `folder:name`, just as a plugin's skills are.
+  const shown = owner.kind === "plugin" && owners.every(isSkill)
+    ? skillsAsOne(owner.name, owners)
+    : owner;
+  // A list of skills that has filled its budget refills with other descriptions.
+  // A small cut can be outweighed by what the client adds to say that it is denied.
+  const isReplayed = !owners.some(isSkill) && size >= DENY_PREFACE_TOKENS;
   return [{
-    owner: mayBeFolder ? skillsAsOne(owner.name, members) : owner,
+    owner: shown,
     amount,
-    isUpperBound: true,
-    evidence: `${
-      mayBeFolder ? `The set of skills ${owner.name}:*` : asSubject(owner)
-    } was offered in ${plural(turns, "turn")}${where} and never used.`,
+    saving: isReplayed ? "replayed" : "ceiling",
+    evidence: `${asSubject(shown)} was offered in ${
+      plural(turns, "turn")
+    }${where} and never ${owner.kind === "plugin" ? "called" : "used"}.`,
     note: whyKept
       ? `It can stay: ${whyKept}.`
       : `It takes ${plural(size, "token")} a turn.`,
-    remedy,
-    stopped: goneSince(history, members.map((one) => one.owner)),
+    remedy: whyKept ? undefined : remedyFor(owner, shown, size, canApply),
+    change: changeIn(whereGone(history, owners), (changed) => {
+      if (!isReplayed) return undefined;
+      const costs = changed.flatMap((split) =>
+        owners.map((member) => costIfPutBack(member, split, history))
+      );
+      return { name: `Turning off ${inWords(owner)}`, saved: sumOf(costs) };
+    }),
   }];
 }
 
-/** Such as `skill:ops:*`, which is true of a plugin's and of a folder's. */
-function skillsAsOne(prefix: string, [first, second]: Offered[]): Owner {
-  return second ? { kind: "skill", name: `${prefix}:*` } : first.owner;
+function isSkill({ kind }: Owner): boolean {
+  return kind === "skill";
 }
 
-function remedyForSkills(prefix: string, canApply: boolean): Remedy {
-  const byHand =
-    `: disable them under /plugin, or move .claude/commands/${prefix} away`;
-  return {
-    step: `Turn off the skills ${prefix}:*${canApply ? "" : byHand}`,
-    canApply,
-    givesUp: "They stop working, with all else that a plugin of theirs brings.",
-  };
+function whyNoSwitch(owner: Owner, canApply: boolean): string | undefined {
+  if (owner.kind === "plugin" && !canApply) {
+    return `a plugin's hooks may be at work, and \`trim\` checks that only after ${EVIDENCE.sessions} sessions and ${EVIDENCE.turns} turns`;
+  }
+  if (isSkill(owner) && owner.plugin) {
+    return "if a plugin brings it, it has no switch of its own";
+  }
 }
 
-/** Settings are given only where they are sure to work. */
-function remedyFor(owner: Owner, canApply: boolean): Remedy {
-  const { kind, name } = owner;
-  const step = `${kind === "skill" ? "Hide" : "Turn off"} ${inWords(owner)}`;
-  const givesUp = GIVES_UP[kind]!;
+/** Such as `skill:ops:*`, which is true of a plugin's skills and of a folder's. */
+function skillsAsOne(prefix: string, [first, second]: Owner[]): Owner {
+  return second ? { kind: "skill", name: `${prefix}:*` } : first;
+}
+
+/** `shown` is what the step calls the owner. Settings are given only where they are sure to work. */
+function remedyFor(
+  { kind, name }: Owner,
+  shown: Owner,
+  size: number,
+  canApply: boolean,
+): Remedy {
   // The prompt lacks a plugin's marketplace, and spells punctuation in a server's name as `_`.
   const isNameSure = kind !== "plugin" &&
     !(kind === "mcp" && name.includes("_"));
   const settings = isNameSure ? SWITCHES[kind]!(name!) : undefined;
-  const byHand = settings || canApply
-    ? ""
-    : `: type /${kind} in Claude Code, and disable it`;
-  return { step: step + byHand, settings, canApply, givesUp };
+  const preface = settings?.permissions && size < DENY_PREFACE_TOKENS
+    ? " In auto mode a first deny rule adds more than it saves."
+    : "";
+  const givesUp = GIVES_UP[kind] + preface;
+  const order = `${kind === "skill" ? "Hide" : "Turn off"} ${inWords(shown)}`;
+  if (canApply) return { step: order, settings, canApply, givesUp };
+  // A few sessions say little of the user's others.
+  const byHand = settings ? "" : ": type /mcp in Claude Code, and disable it";
+  const step = `Unless other work needs it, ${inMidSentence(order)}${byHand}`;
+  return { step, settings, givesUp };
 }

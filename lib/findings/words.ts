@@ -1,7 +1,11 @@
 /** Words that several kinds of finding share. */
 import type { Owner, OwnerKind } from "../base/owner.ts";
-import { plural } from "../base/text.ts";
+import { dollars, plural } from "../base/text.ts";
+import { dayOf } from "../base/time.ts";
 import type { NamedPart } from "../ledger/summary.ts";
+import type { Amount } from "../pricing/amount.ts";
+import type { Change, Draft, Outcome } from "./rule.ts";
+import { worthOf } from "./savings.ts";
 
 const NOUNS: Partial<Record<OwnerKind, string>> = {
   tool: "the tool",
@@ -16,6 +20,9 @@ const NOUNS: Partial<Record<OwnerKind, string>> = {
 
 /** `the skill deploy`. A file goes by its path. */
 export function inWords({ kind, name }: Owner): string {
+  if (kind === "skill" && name.endsWith(":*")) {
+    return `the set of skills ${name}`;
+  }
   return [NOUNS[kind], name].filter(Boolean).join(" ");
 }
 
@@ -25,6 +32,47 @@ export function asSubject(owner: Owner): string {
     /^(?:the|your) /,
     (word) => word[0].toUpperCase() + word.slice(1),
   );
+}
+
+/** An order such as `Hide it`, to follow other words. */
+export function inMidSentence(order: string): string {
+  return order[0].toLowerCase() + order.slice(1);
+}
+
+/** `a, b and c`. */
+export function joined(words: string[]): string {
+  return [words.slice(0, -1).join(", "), words.at(-1)].filter(Boolean)
+    .join(" and ");
+}
+
+/** `$1.20`, or tokens where there is no price. The sign is left out. */
+export function amountInWords({ cost, tokens, unpriced }: Amount): string {
+  return unpriced
+    ? plural(Math.round(Math.abs(tokens)), "token")
+    : dollars(Math.abs(cost));
+}
+
+/** `Saves about $1.20`, or for a ceiling `It cost $1.20`. */
+export function figureInWords(
+  { amount, saving }: Pick<Draft, "amount" | "saving">,
+): string {
+  const verb = saving === "replayed" ? "Saves about" : "It cost";
+  return `${verb} ${amountInWords(amount)}`;
+}
+
+/** A sentence on whether a change has paid. */
+export function outcomeInWords(
+  { name, saved }: Outcome,
+  { since, isEverywhere }: Change,
+): string {
+  const figure = amountInWords(saved);
+  const result = worthOf({ amount: saved }) < 0
+    ? `has been a loss of about ${figure}`
+    : `has saved about ${figure}`;
+  const extent = isEverywhere
+    ? `since ${dayOf(since) ?? "then"}`
+    : "in some projects";
+  return `${name} ${result} ${extent}.`;
 }
 
 /** `"Bash npm test" (8,413 tokens), …` */

@@ -1,6 +1,6 @@
 /** Where a session's main conversation stands: what its next turn costs, and whether to compact. */
-import { SUMMARY_TOKENS } from "../../limits.ts";
 import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
+import { turnsUntilCompactingPays } from "../findings/compaction.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { passesOf, promptTokens, writtenTokens } from "../pricing/bill.ts";
 import { dollarsFor, type Rates, rounded, WEIGHTS } from "../pricing/prices.ts";
@@ -54,11 +54,8 @@ export function nowOf(summary: SessionSummary): Now | undefined {
   const lastPass = passesOf(last.usage!).at(-1)!;
   const tokens = promptTokens(lastPass) + lastPass.output +
     last.unreportedOutput;
-  const kept = main.get(last.conversation!)!.fixed + SUMMARY_TOKENS;
+  const { fixed } = main.get(last.conversation!)!;
   const rates = last.rates ?? WEIGHTS;
-  const compacting = tokens * rates[read] + SUMMARY_TOKENS * rates.output +
-    kept * rates[write];
-  const savedEachTurn = (tokens - kept) * rates[read];
   const dollarsAt = (rate: keyof Rates) =>
     last.rates ? rounded(dollarsFor(tokens, rates[rate])) : null;
   return {
@@ -68,9 +65,11 @@ export function nowOf(summary: SessionSummary): Now | undefined {
     cacheExpires: isCached
       ? last.started + (isForAnHour ? HOUR_MS : 5 * MINUTE_MS)
       : NaN,
-    compact_pays_after: savedEachTurn > 0
-      ? Math.ceil(compacting / savedEachTurn)
-      : null,
+    compact_pays_after: turnsUntilCompactingPays(tokens, fixed, {
+      read: rates[read],
+      write: rates[write],
+      output: rates.output,
+    }),
     justCompacted: false,
   };
 }

@@ -1,6 +1,5 @@
 /** Where the bill went, by kind, for a table or a page. */
 import { largestFirst } from "../base/numbers.ts";
-import type { Finding } from "../findings/findings.ts";
 import { add, type Amount, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { type BillRow, billRows } from "./bill_rows.ts";
 import type { BillKind } from "../format/labels.ts";
@@ -71,33 +70,4 @@ function splitUnsized(
     rowOf("unrecorded", start),
     { ...rowOf("unsized", add({ ...all }, start, -1)), estimated },
   ];
-}
-
-/**
- * What the findings with no action explain, by why they have none. Within a
- * reason they hardly overlap, so they are added up.
- */
-export function withoutAction(
-  findings: Finding[],
-): Record<"stopped" | "needsClient" | "uncontrolled", Amount> {
-  const totals = {
-    stopped: zeroAmount(),
-    needsClient: zeroAmount(),
-    uncontrolled: zeroAmount(),
-  };
-  const reasonOf = ({ stopped, needsClient }: Finding) =>
-    stopped !== undefined
-      ? "stopped"
-      : needsClient
-      ? "needsClient"
-      : "uncontrolled";
-  const hasFix = (one: Finding) =>
-    one.action || reasonOf(one) !== "uncontrolled";
-  const fixable = new Set(findings.filter(hasFix).map(({ topic }) => topic));
-  for (const finding of findings.filter(({ action }) => !action)) {
-    const isFixedByAnother = !hasFix(finding) && finding.topic &&
-      fixable.has(finding.topic);
-    if (!isFixedByAnother) add(totals[reasonOf(finding)], finding.amount);
-  }
-  return totals;
 }

@@ -1,19 +1,24 @@
-/** The things to do, for a terminal: each with how, what it would have saved, and what is given up. */
-import { SMALL_FINDING } from "../../limits.ts";
+/** The things to do, for a terminal: each with how, its figure and its downside. Then what earlier changes saved. */
+import { NAMED_PARTS, SMALL_FINDING } from "../../limits.ts";
 import { formatInteger } from "../base/text.ts";
-import { newestOf } from "../claude_code/versions.ts";
+import { type Finding, trimCommand, whereToRun } from "../findings/findings.ts";
 import {
-  type Finding,
-  savingInWords,
-  trimCommand,
-  whereToRun,
-} from "../findings/findings.ts";
-import type { Amount } from "../pricing/amount.ts";
-import { fit, widthOf, wrap } from "./columns.ts";
+  amountInWords,
+  figureInWords,
+  inMidSentence,
+  joined,
+} from "../findings/words.ts";
 import { percent } from "../format/figures.ts";
-import { measureOf, withoutAction } from "../query/overview.ts";
-import { thingsToDo } from "../query/things_to_do.ts";
+import type { Amount } from "../pricing/amount.ts";
+import { measureOf } from "../query/overview.ts";
+import {
+  matters,
+  outcomesOf,
+  thingsToDo,
+  withoutAction,
+} from "../query/things_to_do.ts";
 import type { UsageReport } from "../query/usage_report.ts";
+import { fit, widthOf, wrap } from "./columns.ts";
 
 export interface Length {
   actions: number;
@@ -28,42 +33,47 @@ export function actionList(
   const toDo = oneForEachTopic(thingsToDo(report)).filter(({ amount }) =>
     matters(amount, report)
   );
-  const rest = otherWaste(report);
+  const paragraph = (text: string, indent = "") =>
+    wrap(withShortWords(text, width - indent.length), indent, width);
+  const indented = (text: string) =>
+    wrap(withShortWords(text, width - 3), "", width - 3).map((line) =>
+      `   ${line}`
+    );
+  const outcomes = outcomesOf(report);
+  const others = paragraph(otherCosts(report));
+  const ending = [
+    ...outcomes.length ? ["Did earlier changes pay?"] : [],
+    ...outcomes.slice(0, NAMED_PARTS).flatMap(indented),
+    ...outcomes.length > NAMED_PARTS
+      ? indented("`--html FILE` has the others.")
+      : [],
+  ];
 
   return ({ actions, withEvidence }) => {
     const shown = toDo.slice(0, actions);
     const items = shown.flatMap((finding, at) => {
-      const { action, amount, isUpperBound, evidence, givesUp } = finding;
+      const { action, amount, evidence, givesUp } = finding;
       const why = [
-        `Saves ${worth(amount, report, isUpperBound)}.`,
+        `${figureInWords(finding)} (${shareOf(amount, report)}).`,
         withEvidence ? evidence : "",
         `Downside: ${givesUp}`,
       ];
       return [
-        ...wrap(`${at + 1}. ${withShortWords(action!, width)}`, "   ", width),
-        ...wrap(withShortWords(why.join(" "), width - 3), "", width - 3).map((
-          line,
-        ) => `   ${line}`),
+        ...paragraph(`${at + 1}. ${action}`, "   "),
+        ...indented(why.join(" ")),
       ];
     });
-    const more = toDo.length - shown.length;
-    const notes = [
-      ...rest,
-      more && `\`--html FILE\` has ${formatInteger(more)} more to do.`,
-    ];
+    const heading = shown.length
+      ? "What to do (figures are for this period, and overlap)"
+      : `Nothing to do that is worth ${percent(SMALL_FINDING, 1)} of the bill.`;
     return [
-      ...wrap(
-        shown.length
-          ? "What to do, and what it would have saved (savings overlap)"
-          : `Nothing to do that is worth ${
-            percent(SMALL_FINDING, 1)
-          } of the bill.`,
-        "",
-        width,
-      ),
+      ...paragraph(heading),
       ...items,
       ...applyLines(shown, width),
-      ...wrap(notes.filter(Boolean).join(" "), "", width),
+      // The barest view is for a screen with no room for more.
+      ...paragraph(furtherSteps(toDo.slice(actions), actions > 1)),
+      ...actions > 1 ? others : [],
+      ...ending,
     ];
   };
 }
@@ -78,46 +88,34 @@ function withShortWords(text: string, width: number): string {
   });
 }
 
-function matters(amount: Amount, report: UsageReport): boolean {
+function shareOf(amount: Amount, report: UsageReport): string {
   const measure = measureOf(report);
-  return amount[measure] > 0 &&
-    amount[measure] >= SMALL_FINDING * report.total[measure];
+  return percent(amount[measure], report.total[measure]);
 }
 
-/** `up to $1.20 (3.4%)`. */
-function worth(
-  amount: Amount,
-  report: UsageReport,
-  isUpperBound = false,
-): string {
-  const measure = measureOf(report);
-  const share = percent(amount[measure], report.total[measure]);
-  return `${savingInWords({ amount, isUpperBound })} (${share})`;
-}
-
-/** Sentences on the findings that have no action. The page has these too. */
-export function otherWaste(report: UsageReport): string[] {
-  const { findings } = report;
-  const { uncontrolled, stopped } = withoutAction(findings);
-  const blocked = findings.filter((one) =>
-    one.needsClient && matters(one.amount, report)
+/** Names the steps that there is no room for. */
+function furtherSteps(steps: Finding[], withNames: boolean): string {
+  if (!steps.length) return "";
+  if (!withNames) {
+    return `\`--html FILE\` has ${formatInteger(steps.length)} more to do.`;
+  }
+  const named = steps.slice(0, NAMED_PARTS).map((step) =>
+    `${inMidSentence(step.title!)} (${inMidSentence(figureInWords(step))})`
   );
-  const [best] = blocked;
-  const version = newestOf(blocked.map(({ needsClient }) => needsClient!));
-  return [
-    blocked.length > 0 &&
-    `Claude Code ${version} (\`claude update\`) has ${
-      blocked.length > 1
-        ? `${blocked.length} more settings; the best`
-        : "a setting that"
-    } would save ${worth(best.amount, report, best.isUpperBound)}.`,
-    matters(stopped, report) &&
-    `Waste that has since stopped cost ${worth(stopped, report)}.`,
-    matters(uncontrolled, report) &&
-    `Other waste, which you can do nothing about, cost ${
-      worth(uncontrolled, report)
-    }.`,
-  ].filter((sentence) => sentence !== false);
+  if (steps.length > named.length) {
+    named.push(`and ${formatInteger(steps.length - named.length)} more`);
+  }
+  return `Also: ${named.join("; ")}. \`--html FILE\` says how.`;
+}
+
+/** A sentence on the findings that have no action. */
+function otherCosts(report: UsageReport): string {
+  const groups = withoutAction(report)
+    .filter(({ amount }) => matters(amount, report))
+    .map(({ amount, reason }) =>
+      `${amountInWords(amount)} (${shareOf(amount, report)}) ${reason}`
+    );
+  return groups.length ? `Of other costs, ${groups.join("; ")}.` : "";
 }
 
 function oneForEachTopic(findings: Finding[]): Finding[] {
@@ -131,12 +129,11 @@ function applyLines(shown: Finding[], width: number): string[] {
     canApply && kind !== "unused"
   );
   if (!some.length) return [];
-  const numbers = some.map((finding) => shown.indexOf(finding) + 1).join(", ")
-    .replace(/, (?=\d+$)/, " and ");
+  const numbers = joined(some.map((one) => `${shown.indexOf(one) + 1}`));
   const where = whereToRun(some[0]) ?? "";
   // A flag stays with its value.
-  const joined = trimCommand(some)!.replace(/(--\w+) (?!-)/g, "$1=");
-  const lines = wrap(joined, "  ", width - 5).map((line) =>
+  const command = trimCommand(some)!.replace(/(--\w+) (?!-)/g, "$1=");
+  const lines = wrap(command, "  ", width - 5).map((line) =>
     line.replaceAll("=", " ")
   );
   return [

@@ -1,4 +1,5 @@
 /** A usage report as the lines of `--json`. */
+import { findingLine } from "./finding_line.ts";
 import { dollarsOf, zeroAmount } from "../pricing/amount.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { rounded } from "../pricing/prices.ts";
@@ -92,16 +93,7 @@ export function usageLines(
       plugin: total.owner.plugin ?? null,
     })),
     ...each(conversationLines),
-    ...findings.map(({ kind, owner, amount, advice, action, settings }) => ({
-      type: "finding",
-      kind,
-      owner: owner ? ownerName(owner) : null,
-      tokens_sent: Math.round(amount.tokens),
-      cost_usd: dollarsOf(amount),
-      advice,
-      action,
-      settings,
-    })),
+    ...findings.map(findingLine),
   ];
 }
 

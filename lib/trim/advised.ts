@@ -7,37 +7,24 @@ import {
 } from "../claude_code/settings/overrides.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
 import type { Finding, FindingKind } from "../findings/findings.ts";
-import { sumOf } from "../pricing/amount.ts";
 import type { Sample } from "./sample.ts";
 
 export interface Advised
-  extends Pick<Finding, "kind" | "amount" | "isUpperBound" | "givesUp"> {
+  extends Pick<Finding, "kind" | "amount" | "evidence" | "givesUp"> {
   settings: Settings;
-  evidence: string[];
   /** Why it is not written. */
   whySkipped?: string;
 }
 
-/** Findings that share a setting, as those of several servers do, are one. */
 export function advisedIn(
   findings: Finding[],
   kinds: FindingKind[],
 ): Advised[] {
-  const chosen = findings.filter(({ kind, action, settings }) =>
-    kind !== "unused" && kinds.includes(kind) && action && settings
+  return findings.flatMap(({ kind, settings, amount, evidence, givesUp }) =>
+    kind !== "unused" && kinds.includes(kind) && settings
+      ? { kind, settings, amount, evidence, givesUp }
+      : []
   );
-  const bySetting = Map.groupBy(
-    chosen,
-    ({ settings }) => JSON.stringify(settings),
-  );
-  return [...bySetting.values()].map((some) => ({
-    kind: some[0].kind,
-    settings: some[0].settings!,
-    amount: sumOf(some.map(({ amount }) => amount)),
-    isUpperBound: some.some(({ isUpperBound }) => isUpperBound),
-    evidence: some.map(({ evidence }) => evidence),
-    givesUp: some[0].givesUp,
-  }));
 }
 
 export function checkedAgainst(

@@ -1,6 +1,7 @@
 /** The command lines that `trim` points to when it is done. */
 import { BUDGET_ROOM, SECRET_CHARS } from "../../limits.ts";
 import { maskSecrets } from "../base/secrets.ts";
+import { dayOf } from "../base/time.ts";
 import { looksSecret } from "../claude_code/settings/flag_settings.ts";
 import type { TrimArgs } from "../cli/args.ts";
 import { secretsIn, type Setup } from "../launch/setup.ts";
@@ -12,7 +13,7 @@ export interface NextSteps {
   path: string;
   write: string;
   undo: string;
-  /** Sets the time from now on beside as long a time before it. */
+  /** Shows what the change has saved. Its period starts with the sessions that the change rests on. */
   compare: string;
   /** Checks that the prompt stays as small. */
   budget: string;
@@ -30,7 +31,6 @@ export function nextSteps(
     ["claudetto-capture", ...words.map((word) => shown(word, secrets))].join(
       " ",
     );
-  const now = new Date().toISOString().replace(/\.\d+/, "");
   const budget = Math.ceil((after ?? 0) * (1 + BUDGET_ROOM) / 100) * 100;
   return {
     path: file.path,
@@ -39,8 +39,7 @@ export function nextSteps(
     compare: line(
       "history",
       "--since",
-      now,
-      "--compare",
+      dayOf(args.since)!,
       ...project ? ["--project", project] : [],
     ),
     budget: line("--dry-run", "--budget", `${budget}`, ...dryRunWords(args)),

@@ -3,7 +3,7 @@ import { CUT_NAME_COLUMNS } from "../../limits.ts";
 import { ownerName } from "../base/owner.ts";
 import { dollars, formatInteger, plain, plural } from "../base/text.ts";
 import { entriesOf } from "../claude_code/settings/switches.ts";
-import { savingInWords } from "../findings/findings.ts";
+import { amountInWords } from "../findings/words.ts";
 import { paragraphs, wrap } from "../terminal/columns.ts";
 import { percent } from "../format/figures.ts";
 import type { Advised } from "./advised.ts";
@@ -89,14 +89,14 @@ function keptLines(kept: Verdict[]): string[] {
 }
 
 function advisedLines(advised: Advised): string[] {
-  const { settings, evidence, givesUp, whySkipped } = advised;
+  const { settings, amount, evidence, givesUp, whySkipped } = advised;
   const change = entriesOf(settings)
     .map(({ path, value }) => `${path.at(-1)} to ${JSON.stringify(value)}`)
     .join(" and ");
   return wrap(
     whySkipped ? `Not setting ${change}: ${whySkipped}.` : [
-      `Setting ${change} would have saved ${savingInWords(advised)}.`,
-      ...evidence,
+      `Setting ${change} would have saved about ${amountInWords(amount)}.`,
+      evidence,
       givesUp,
     ].join(" "),
   );
@@ -121,9 +121,9 @@ function writtenLines(
     `  ${next.path}`,
     "To take it back:",
     `  ${next.undo}`,
+    ...hasCuts ? budget : [],
     "To see what it saved, after some days of work:",
     `  ${next.compare}`,
-    ...hasCuts ? budget : [],
   ];
 }
 

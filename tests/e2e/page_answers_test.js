@@ -165,7 +165,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     "a finding about misses leads to a turn of its session",
     async () => {
       await open({});
-      await click("#advice summary", "Other waste");
+      await click("#advice summary", "A cost of");
       await click("#advice .chips a", "of night");
       await sees("dialog .callout", "after a pause of 20 min");
       await click("dialog a", "Its session");
@@ -244,8 +244,9 @@ Deno.test("the page answers as the command line does", async (t) => {
       formatInteger(now.tokens),
       dollars(now.cold_turn_usd),
       dollars(now.next_turn_usd),
-      String(now.compact_pays_after),
     ]);
+    // A compaction would leave more than this prompt has, so no number of turns is shown.
+    assertEquals(now.compact_pays_after, null);
     await open({ book: "night" });
     assertEquals(await page.$("#now"), null);
   });
@@ -295,19 +296,24 @@ Deno.test("a page of copies, unused things and a prompt that began before a limi
   });
 
   await t.step(
-    "what one command cuts is one step, as in the terminal",
+    "what one command cuts is a step for sure savings and one for the rest, as in the terminal",
     async () => {
-      const [, step, saving] = /\d\. (Turn off .+?): .+? Saves up to (\S+)/
-        .exec(stdout.replace(/\s+/g, " "));
+      const steps = [
+        ...stdout.replace(/\s+/g, " ").matchAll(
+          /\d\. (Turn off .+?): .+? ((?:Saves about|It cost) \S+)/g,
+        ),
+      ];
       const cuts = (await texts("#advice > .findings > li")).filter((text) =>
         text.startsWith("Never used")
       );
       assertEquals(
-        cuts.map((text) => [text.includes(step), text.includes(saving)]),
-        [[true, true]],
+        cuts.map((text, at) =>
+          steps[at].slice(1).map((words) => text.includes(words))
+        ),
+        [[true, true], [true, true]],
       );
-      assertMatch(step, /weather/);
-      assertMatch(step, /soil/);
+      assertMatch(steps[0][0], /weather.*Saves about/);
+      assertMatch(steps[0][1], /soil/);
     },
   );
 

@@ -115,14 +115,15 @@ Deno.test("the page of a history", async (t) => {
       await page.evaluate(() =>
         navigator.clipboard.writeText = (text) => globalThis.copied = text
       );
-      await click(".findings li:has(a[title^=Bash]) button", "Copy");
+      await click(".findings li:has(.setting + p + .setting) button", "Copy");
       assertEquals(JSON.parse(await page.evaluate("copied")), {
-        bashOutputMaxChars: 15000,
+        promptCacheTtl: "1h",
       });
       await sees(
-        ".findings li:has(a[title^=Bash]) .action",
-        /to ~\/\.claude\/settings\.json\. Or run\s+claudetto-capture trim --apply large_results --scope user --write/,
+        ".findings .action:has(.setting + p + .setting)",
+        /to ~\/\.claude\/settings\.json\. Or run\s+claudetto-capture trim --apply cache_ttl --scope user --write/,
       );
+      await click("#advice summary", "not in your hands");
       await sees(".findings p", /The largest: Bash \S.* \([\d,]+ tokens\)/);
       await click(".findings a[title^=Bash]");
       assert((await sees("dialog pre")).startsWith(`\n${MARKUP}\n`));

@@ -13,19 +13,19 @@ import { transcript } from "../support/transcripts.js";
 const LOCAL = ".claude/settings.local.json";
 const SETTINGS = '\ufeff{\r\n\t"promptCacheTtl" : "5m",\r\n\t"env": { }\r\n}';
 
-/** A project whose one session paused, had large results, and grew long. */
+/** A project whose one session paused, and grew long. */
 function project(userSettings = {}) {
   const cwd = scratch({ [LOCAL]: SETTINGS });
   const start = Date.now() - 6 * 3600_000;
   const session = transcript({ project: cwd, start }).open();
-  for (let turn = 0; turn < 24; turn++) {
+  for (let turn = 0; turn < 30; turn++) {
     const [tool, input] = turn % 2
       ? ["Bash", { command: `cat ${turn}` }]
       : ["Read", { file_path: `${cwd}/${turn}` }];
     session.use(tool, input, prose(60_000, turn)).wait(10);
   }
   const HOME = scratch({
-    ".claude/projects/p/s1.jsonl": session.chat(30).answer().text(),
+    ".claude/projects/p/s1.jsonl": session.chat(60).answer().text(),
     ".claude/settings.json": JSON.stringify(userSettings),
   });
   return { cwd, env: { ...CLAUDE_ENV, HOME }, args: [] };
@@ -46,11 +46,11 @@ async function trim(at, words) {
   return { ...result, ...Object.groupBy(lines, ({ type }) => type) };
 }
 
-Deno.test("an applied lifetime is used by the next session, can be compared, and is undone", async () => {
+Deno.test("an applied lifetime is used by the next session, shows what it saved, and is undone", async () => {
   const at = project();
   assertMatch(
     await trim(at, "--apply cache_ttl"),
-    /promptCacheTtl to "1h" would have saved \$\d[^]*Nothing was changed/,
+    /promptCacheTtl to "1h" would have saved about \$\d[^]*Nothing was changed/,
   );
   assertEquals(read(at), SETTINGS);
 
@@ -72,8 +72,11 @@ Deno.test("an applied lifetime is used by the next session, can be compared, and
   await converse(fake.url, at, ["hi"]);
   assert(fake.billed[0].cache_creation.ephemeral_1h_input_tokens > 0);
   const { stdout } = await cli([...compare.split(" ").slice(1), "--json"], at);
-  const { after } = jsonLines(stdout).find(({ type }) => type === "comparison");
-  assertEquals(after.turns, 1);
+  const { saved_usd } = jsonLines(stdout).find(({ kind }) =>
+    kind === "cache_ttl"
+  );
+  // One turn has no pause, so all that the hour did was to make its write dearer.
+  assert(saved_usd < 0, stdout);
 
   await trim(at, "--undo");
   assertEquals(read(at), SETTINGS);
@@ -82,22 +85,18 @@ Deno.test("an applied lifetime is used by the next session, can be compared, and
 Deno.test("several kinds are written together, and a second write adds nothing", async () => {
   const at = project();
   const words =
-    "--apply large_results --apply compaction --apply subagent_model --write";
+    "--apply cache_ttl --apply compaction --apply subagent_model --write";
   assertMatch(
     await trim(at, words),
-    /Nothing to apply for subagent_model[^]*TOKENS to "3750"[^]*confirmed[^]*history --since \S+ --compare/,
+    /Nothing to apply for subagent_model[^]*to "1h"[^]*confirmed[^]*history --since [\d-]+ --project \S+\n$/,
   );
   const { autoCompactWindow, ...others } = JSON.parse(read(at).trim());
   assert(autoCompactWindow >= 100_000);
-  assertEquals(others, {
-    promptCacheTtl: "5m",
-    bashOutputMaxChars: 15_000,
-    env: { CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS: "3750" },
-  });
+  assertEquals(others, { promptCacheTtl: "1h", env: {} });
   const { written, skipped } = await trim(at, `${words} --json`);
   assertEquals([written, skipped.map(({ reason }) => reason)], [
     null,
-    Array(3).fill("it is set already"),
+    Array(2).fill("it is set already"),
   ]);
   await trim(at, "--undo");
   assertEquals(read(at), SETTINGS);
@@ -166,7 +165,7 @@ Deno.test("--keep in a write lasts in its scope, until --cut or --undo", async (
 
 Deno.test("a bad --apply exits 2 with what is allowed", async () => {
   const [unknown, withUndo] = await Promise.all([
-    cli(["trim", "--apply", "repeat"]),
+    cli(["trim", "--apply", "large_results"]),
     cli(["trim", "--apply", "cache_ttl", "--undo"]),
   ]);
   assertEquals([unknown.code, withUndo.code], [2, 2]);

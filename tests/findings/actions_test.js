@@ -5,9 +5,6 @@ import {
   assertEquals,
   assertMatch,
 } from "@std/assert";
-import { savingsIn } from "../../lib/findings/findings.ts";
-import { createLedger } from "../../lib/ledger/ledger.ts";
-import { usageLines } from "../../lib/terminal/usage_lines.ts";
 import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import {
@@ -19,55 +16,17 @@ import {
   tool,
 } from "../support/requests.js";
 import { countOf } from "../support/tokenizer.js";
+import {
+  advised,
+  asAgent,
+  costOf,
+  findings,
+  forAnHour,
+  found,
+  long,
+  session,
+} from "./sessions.js";
 
-const DAY_MS = 86_400_000;
-
-/** A session's summary. It begins `day` days after 2026-12-01. */
-function session(
-  turns,
-  { day = 0, client = "2.1.358", partial = false, ...heading } = {},
-) {
-  const ledger = createLedger(savingsIn);
-  for (const [at, { body, reply, agent, modelWasNamed }] of turns.entries()) {
-    ledger.add({
-      request: at + 1,
-      body,
-      reply: {
-        ...reply,
-        started: reply.started + day * DAY_MS,
-        labels: { agent: agent ?? "main", modelWasNamed },
-      },
-      origin: { thread: agent ?? "main", task: agent, client, partial },
-    });
-  }
-  const using = turns.at(-1).body.messages.flatMap(({ content }) => content);
-  return ledger.read({
-    kind: "session",
-    id: `s${day}`,
-    repository: "/shop",
-    ...heading,
-  }, using).summary;
-}
-
-const findings = (...sessions) =>
-  usageLines(usageReportOf(sessions), true).filter(({ type }) =>
-    type === "finding"
-  );
-const found = (kind, ...sessions) =>
-  findings(...sessions).filter((line) => line.kind === kind);
-const advised = (kind, ...sessions) =>
-  found(kind, ...sessions).filter(({ action }) => action).map(({ settings }) =>
-    settings
-  );
-const costOf = (turns) => readTurns(turns).run.cost_usd;
-
-const long = (fields) => conversation({ system: prose(40_000), ...fields });
-const forAnHour = (bodies) =>
-  JSON.parse(
-    JSON.stringify(bodies).replaceAll('"ephemeral"', '"ephemeral","ttl":"1h"'),
-  );
-const asAgent = (agent, turns, more) =>
-  turns.map((turn) => ({ ...turn, agent, ...more }));
 const uncached = (turns) =>
   turns.map((turn) => ({
     ...turn,
@@ -155,7 +114,7 @@ Deno.test("a lifetime that the latest session uses is not advised, until it is c
   const after = session(billed(forAnHour(bodies.slice(0, 2))), { day: 2 });
   const [finding, ...others] = found("cache_ttl", after, before);
   assertEquals([finding.action, finding.settings, others], [null, null, []]);
-  assertMatch(finding.advice, /stopped since 2026-12-03.*saves \$0\.\d/);
+  assertMatch(finding.advice, /stopped since 2026-12-03/);
   const back = session(billed(bodies.slice(0, 2)), { day: 3 });
   assertEquals(advised("cache_ttl", before, after, back), [{
     promptCacheTtl: "1h",
@@ -220,8 +179,8 @@ Deno.test("a server that the latest session of each project and kind lacks has n
 });
 
 Deno.test("a memory file that is gone has no action, but a short session says nothing of a hook that comes late", () => {
-  const memory = text(reminder(memoryFile("/shop/CLAUDE.md", prose(3000))));
-  const hook = text(reminder(`PostToolUse:Bash hook success: ${prose(900)}`));
+  const memory = text(reminder(memoryFile("/shop/CLAUDE.md", prose(9000))));
+  const hook = text(reminder(`PostToolUse:Bash hook success: ${prose(9000)}`));
   const old = session(
     billed(conversation({}, [memory, text("Go.")]).chat(3, hook).bodies),
   );
@@ -240,10 +199,17 @@ Deno.test("what trim spares is not advised", () => {
     reminder(
       `Available agent types for the Agent tool:\n- statusline-setup: ${
         prose(900)
-      }\n- claude: Any.\n- mine: Counts.`,
+      }\n- claude: Any.\n- Explore: ${prose(3000)}\n- Plan: ${
+        prose(3000)
+      }\n- mine: Counts.`,
     ),
   );
-  const tools = [tool("ScheduleWakeup", 5000), tool("Workflow", 5000)];
+  const tools = [
+    "ScheduleWakeup",
+    "Workflow",
+    "mcp__ccd_directory__get",
+    "mcp__scheduled-tasks__add",
+  ].map((name) => tool(name, 5000));
   const unused = found(
     "unused",
     session(
@@ -256,8 +222,12 @@ Deno.test("what trim spares is not advised", () => {
     ).map(({ owner }) => owner).sort();
   assertEquals(owners(true), ["agent:mine", "tool:Workflow"]);
   assertEquals(owners(false), [
+    "agent:Explore",
+    "agent:Plan",
     "agent:claude",
     "agent:statusline-setup",
+    "mcp:ccd_directory",
+    "mcp:scheduled-tasks",
     "tool:ScheduleWakeup",
   ]);
 });
@@ -314,60 +284,121 @@ const results = (name, input, ...outputs) =>
     ).chat(5).bodies,
   );
 
-Deno.test("a setting is not advised to a client that lacks it, which is the one that ran last", () => {
-  const turns = results("Bash", { command: "make" }, prose(25_000));
-  const [old] = found("large_results", session(turns, { client: "2.1.112" }));
-  assertEquals([old.action, old.settings], [null, null]);
-  assertMatch(old.advice, /2\.1\.261 has .* last ran on 2\.1\.112/);
+Deno.test("an old client is told to update and make the change, and the one that ran last counts", () => {
+  const turns = billed(long().chat(9).bodies, 10);
+  const [old] = found("cache_ttl", session(turns, { client: "2.1.112" }));
+  assertEquals(old.settings, null);
+  assertMatch(old.action, /^Update .* 2\.1\.242 .*"promptCacheTtl":"1h"/);
+  assertMatch(old.advice, /last ran on Claude Code 2\.1\.112/);
 
-  const cap = [{ bashOutputMaxChars: 15_000 }];
+  const hour = [{ promptCacheTtl: "1h" }];
   const [older, newer] = [
     session(turns, { client: "2.1.99" }),
-    session(turns, { day: 1, client: "2.1.261" }),
+    session(turns, { day: 1, client: "2.1.242" }),
   ];
   assertEquals([
-    advised("large_results", older, newer),
-    advised("large_results", newer, older),
-  ], [cap, cap]);
+    advised("cache_ttl", older, newer),
+    advised("cache_ttl", newer, older),
+  ], [hour, hour]);
   const downgraded = session(turns, { day: 2, client: "2.1.112" });
-  assertEquals(advised("large_results", downgraded, newer), []);
+  assertEquals(advised("cache_ttl", downgraded, newer), [null]);
   // It began first, and was resumed after the other had ended.
   const resumed = session(billed(conversation().chat(1).bodies, 5 * 24 * 60), {
     day: -1,
   });
-  assertEquals(advised("large_results", resumed, downgraded), cap);
+  assertEquals(advised("cache_ttl", resumed, downgraded), hour);
 });
 
-Deno.test("Read and servers have a cap of their own, and other tools have none", () => {
-  const large = (name, input) =>
-    found("large_results", session(results(name, input, prose(40_000))))[0];
-  assertEquals(large("Read", { file_path: "/a" }).settings, {
-    env: { CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS: "3750" },
+Deno.test("large results get no cap, and an action only where one program or file keeps giving them", () => {
+  const sources = [
+    ["Bash", { command: "cd api && pytest -x" }, /^Make `pytest` quieter/],
+    ["Read", { file_path: "/a.ts" }, /^Split \/a\.ts/],
+    ["Grep", { pattern: "a" }],
+    ["mcp__db__get", {}],
+  ];
+  for (const [name, input, step] of sources) {
+    const gave = (times, day) => {
+      const outputs = Array.from(
+        { length: times },
+        (_, at) => prose(16_000, at),
+      );
+      return session(results(name, input, ...outputs), { day });
+    };
+    const [rare, often, widely] = [
+      [gave(2, 0), gave(2, 1)],
+      [gave(5, 0)],
+      [gave(1, 0), gave(1, 1), gave(1, 2)],
+    ].map((sessions) => found("large_results", ...sessions)[0]);
+    assertEquals(rare.action, null);
+    for (const { action, settings, saving, owner } of [often, widely]) {
+      assertEquals([owner, settings, saving], [
+        `result:${name}`,
+        null,
+        "ceiling",
+      ]);
+      if (step) assertMatch(action, step);
+      else assertEquals(action, null);
+    }
+  }
+});
+
+Deno.test("where a program is named, the figure is what its results cost, and not the tool's others", () => {
+  const talk = conversation();
+  for (let at = 0; at < 5; at++) {
+    talk.use("Bash", { command: `pytest -k ${at}` }, prose(16_000, at));
+  }
+  const alone = session(billed(talk.bodies));
+  const other = session(results("Bash", { command: "make" }, prose(90_000)), {
+    day: 1,
   });
-  const server = large("mcp__db__get", {});
-  assertEquals(server.settings, { env: { MAX_MCP_OUTPUT_TOKENS: "3750" } });
-  assertMatch(server.advice, /an error and a file/);
-  assertEquals(large("Grep", { pattern: "a" }).action, null);
+  const [both] = found("large_results", alone, other);
+  assertEquals(both.cost_usd, found("large_results", alone)[0].cost_usd);
+  assert(!both.advice.includes("make"));
 });
 
-Deno.test("a cap is no longer advised once a result shows it, unless the default would have done the same", () => {
-  const stillAdvised = (name, input, later) =>
-    advised(
-      "large_results",
-      session(results(name, input, prose(29_000))),
-      session(results(name, input, later), { day: 1 }),
-    ).length;
-  const saved = (size) =>
-    `<persisted-output>\nOutput too large (${size}). Full output saved to: /a`;
-  const refused = (cap) =>
-    `File content (30000 tokens) exceeds maximum allowed tokens (${cap}). Use offset.`;
-  assertEquals([
-    stillAdvised("Bash", {}, saved("19.5KB")),
-    stillAdvised("Bash", {}, saved("45KB")),
-    stillAdvised("Bash", {}, "ok"),
-    stillAdvised("Read", { file_path: "/a" }, refused(3750)),
-    stillAdvised("Read", { file_path: "/a" }, refused(25_000)),
-  ], [0, 1, 1, 0, 1]);
+Deno.test("a text of under 1,000 tokens is not worth shortening", () => {
+  const actionFor = (chars) => {
+    const memory = text(reminder(memoryFile("/CLAUDE.md", prose(chars))));
+    const { bodies } = conversation({}, [memory, text("Go.")]).chat(30);
+    return found("fixed_text", session(billed(bodies)))[0].action;
+  };
+  assertEquals(actionFor(4500), null);
+  assertMatch(actionFor(7000), /^Shorten \/CLAUDE\.md/);
+});
+
+Deno.test("only trim turns a plugin off", () => {
+  const tools = [tool("mcp__plugin_kit_srv__get", 5000)];
+  const turns = billed(conversation({ tools }).chat(10).bodies);
+  const after = (sessions) =>
+    found(
+      "unused",
+      ...Array.from({ length: sessions }, (_, day) => session(turns, { day })),
+    )[0];
+  assertEquals([after(4).owner, after(4).action], ["plugin:kit", null]);
+  assertMatch(after(4).advice, /never called.*hooks/);
+  assertMatch(after(5).action, /the plugin kit: .*trim --write`\.$/);
+  assertEquals(after(5).settings, null);
+});
+
+Deno.test("a cut is a sure saving, but for a skill and what is under 200 tokens", () => {
+  const skills = text(
+    reminder(
+      `The following skills are available for use with the Skill tool:\n\n- prune: ${
+        prose(3000)
+      }`,
+    ),
+  );
+  const tools = [tool("Large", 3000), tool("Small", 600)];
+  const { bodies } = conversation({ tools }, [skills, text("Go.")]).chat(10);
+  const lines = found("unused", session(billed(bodies)));
+  assertEquals(
+    Object.fromEntries(lines.map(({ owner, saving }) => [owner, saving])),
+    {
+      "tool:Large": "replayed",
+      "tool:Small": "ceiling",
+      "skill:prune": "ceiling",
+    },
+  );
 });
 
 Deno.test("the examples of a finding are the largest, however late they came", () => {
@@ -385,39 +416,84 @@ Deno.test("the examples of a finding are the largest, however late they came", (
   );
 });
 
-Deno.test("general-purpose subagents are priced as the Sonnet of their client", () => {
-  const on = (model) => billed(long({ model }).chat(5).bodies);
-  const main = billed(conversation({ model: "claude-opus-5" }).chat(1).bodies);
-  const withAgent = (agent, model, more, heading) =>
-    session([...main, ...asAgent(agent, on(model), more)], heading);
-  for (
-    const [client, sonnet] of [["2.1.358", "claude-sonnet-5-6"], [
-      "2.1.112",
-      "claude-sonnet-4-6",
-    ]]
-  ) {
+const onModel = (model) => billed(long({ model }).chat(5).bodies);
+const withAgent = (
+  agent,
+  model,
+  more,
+  { parent = "claude-opus-5", ...heading } = {},
+) =>
+  session([
+    ...billed(conversation({ model: parent }).chat(1).bodies),
+    ...asAgent(agent, onModel(model), more),
+  ], heading);
+
+Deno.test("general-purpose subagents are priced as the Sonnet of their client, and a quarter more", () => {
+  const [recent, old] = [
+    ["2.1.358", "claude-sonnet-5-6"],
+    ["2.1.112", "claude-sonnet-4-6"],
+  ].map(([client, sonnet]) => {
     const [finding] = found(
       "subagent_model",
       withAgent("general-purpose", "claude-opus-5", {}, { client }),
     );
     assertAlmostEquals(
       finding.cost_usd,
-      costOf(on("claude-opus-5")) - costOf(on(sonnet)),
+      costOf(onModel("claude-opus-5")) - 1.25 * costOf(onModel(sonnet)),
       1e-8,
     );
-    assertEquals(finding.settings, {
-      env: { CLAUDE_CODE_SUBAGENT_MODEL: "sonnet" },
-    });
     assertMatch(finding.advice, /may be worse/);
-  }
+    return finding;
+  });
+  assertEquals([recent.settings, old.settings], [{
+    env: { CLAUDE_CODE_SUBAGENT_MODEL: "sonnet" },
+  }, null]);
+  assertMatch(old.action, /^Update .* 2\.1\.251 .*CLAUDE_CODE_SUBAGENT_MODEL/);
   for (
     const one of [
       withAgent("Explore", "claude-opus-5"),
       withAgent("general-purpose", "claude-opus-5", { modelWasNamed: true }),
       withAgent("general-purpose", "claude-haiku-4-5"),
       withAgent("general-purpose", "claude-x"),
+      // That client's Sonnet saves a little on this, and nothing if it takes half as many turns again.
+      withAgent("general-purpose", "claude-sonnet-4-6", {}, {
+        client: "2.1.260",
+      }),
     ]
   ) assertEquals(found("subagent_model", one), []);
+});
+
+Deno.test("subagents that Sonnet would move up from Haiku count against it", () => {
+  const dear = withAgent("general-purpose", "claude-opus-5");
+  const haiku = "claude-haiku-4-5";
+  const cheap = withAgent("general-purpose", haiku, {}, {
+    parent: haiku,
+    day: 1,
+  });
+  const [[alone], [net]] = [[dear], [dear, cheap]].map((sessions) =>
+    found("subagent_model", ...sessions)
+  );
+  assertAlmostEquals(
+    alone.cost_usd - net.cost_usd,
+    costOf(onModel("claude-sonnet-5-6")) - costOf(onModel(haiku)),
+    1e-8,
+  );
+});
+
+Deno.test("with a cloud provider's ids, the subagents' model has an action and no settings", () => {
+  for (
+    const model of [
+      "us.anthropic.claude-opus-5-v1:0",
+      "claude-opus-4-5@20251101",
+    ]
+  ) {
+    const [finding] = found(
+      "subagent_model",
+      withAgent("general-purpose", model),
+    );
+    assertEquals(finding.settings, null);
+    assertMatch(finding.action, /cloud provider's id/);
+  }
 });
 
 Deno.test("a run tells a subagent's type and model from the call that started it", () => {
@@ -474,19 +550,4 @@ Deno.test("of misses, only those that a user brought about have an action", () =
     session(results("Read", { file_path: "/a" }, prose(900), prose(900))),
   );
   assert(twice.cost_usd > 0 && twice.action === null);
-});
-
-Deno.test("a later read just over the cap does not bring that advice back, and a long one does", () => {
-  const read = (day, output) =>
-    session(results("Read", { file_path: "/a" }, output), { day });
-  const capped = [
-    read(0, prose(60_000)),
-    read(
-      1,
-      "File content (9000 tokens) exceeds maximum allowed tokens (3750).",
-    ),
-  ];
-  const after = (chars) =>
-    advised("large_results", ...capped, read(2, prose(chars))).length;
-  assertEquals([after(25_000), after(60_000)], [0, 1]);
 });

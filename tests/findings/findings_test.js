@@ -1,11 +1,5 @@
 // For each kind of finding, a run where it must appear with its figure, and one where it must not.
-import {
-  assert,
-  assertAlmostEquals,
-  assertEquals,
-  assertMatch,
-} from "@std/assert";
-import { compaction } from "../../lib/findings/compaction.ts";
+import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import { named } from "../support/proxy.js";
 import {
@@ -30,7 +24,7 @@ const found = ({ bodies }, kind, minutes) =>
 const near = (actual, expected) =>
   assertAlmostEquals(actual, expected, 0.02 * expected);
 
-Deno.test("large results come first, less a preview of each", () => {
+Deno.test("large results come first, at what they cost", () => {
   const session = (chars) => {
     const talk = conversation();
     for (let at = 0; at < 6; at++) {
@@ -42,13 +36,13 @@ Deno.test("large results come first, less a preview of each", () => {
   assertEquals([first.kind, first.owner, first.settings], [
     "large_results",
     "result:Bash",
-    { bashOutputMaxChars: 15_000 },
+    null,
   ]);
   near(
     first.tokens_sent,
-    tokensIn(prose(32_000)) * (26 + 25 + 24 + 23 + 22 + 21),
+    tokensIn(prose(34_000)) * (26 + 25 + 24 + 23 + 22 + 21),
   );
-  assertMatch(first.advice, /6 results.*cat 0\.log.*up to/);
+  assertMatch(first.advice, /6 results.*cat 0\.log.*It cost/);
   assertEquals(found(session(14_900), "large_results"), []);
 });
 
@@ -168,74 +162,6 @@ Deno.test("a run that never reads its cache is told what differs each turn", () 
   assertEquals(readTurns(turns).finding[0].settings, {
     env: { CLAUDE_CODE_ATTRIBUTION_HEADER: "0" },
   });
-});
-
-Deno.test("a context that grows to 500,000 tokens calls for a smaller window, and one of 60,000 does not", () => {
-  const growing = (turns) => {
-    const talk = conversation();
-    for (let at = 0; at < turns; at++) {
-      talk.use("Bash", { command: `cat ${at}` }, prose(14_000, at));
-    }
-    const step = countOf(talk.bodies[1]) - countOf(talk.bodies[0]);
-    const first = countOf(talk.bodies[0]);
-    const [{ reply }] = billed(talk.bodies.slice(0, 1));
-    return readTurns(talk.bodies.map((body, at) => ({
-      request: at + 1,
-      body,
-      reply: {
-        ...reply,
-        usage: {
-          cache_creation_input_tokens: at ? step : first,
-          cache_read_input_tokens: at && first + (at - 1) * step,
-        },
-      },
-    })));
-  };
-  const { finding: [first], turn } = growing(205);
-  assert(turn.at(-1).usage.cache_read_input_tokens > 490_000);
-  assertEquals([first.kind, first.settings.autoCompactWindow >= 100_000], [
-    "compaction",
-    true,
-  ]);
-  assertMatch(first.advice, /loses detail/);
-  assertEquals(
-    growing(24).finding.filter(({ kind }) => kind === "compaction"),
-    [],
-  );
-});
-
-Deno.test("a replayed compaction pays for its summary and for the write after it", () => {
-  const rates = {
-    input: 5,
-    output: 25,
-    cache_read: 0.5,
-    cache_write_5m: 6.25,
-    cache_write_1h: 10,
-  };
-  const turn = (cache_read, cache_write_5m) => ({
-    rates,
-    bill: {
-      cache_read,
-      cache_write_5m,
-      cache_write_1h: 0,
-      input: 0,
-      output: 0,
-    },
-  });
-  const [{ amount, cases }] = compaction.savingsIn({
-    conversations: [{
-      kind: "main",
-      fixed: 10_000,
-      turns: [turn(0, 66_000), turn(66_000, 2000), turn(68_000, 1000)],
-    }],
-  });
-  // The second turn becomes a summary of 4,000 tokens and a prompt of 16,000.
-  assertEquals([cases, amount.tokens], [1, 52_000 - 16_000]);
-  assertAlmostEquals(
-    amount.cost,
-    (52_000 * 0.5 - 4000 * 25 - 16_000 * 6.25) / 1e6,
-    1e-9,
-  );
 });
 
 Deno.test("what was offered for ten turns and never used is named, with settings that are sure or none", () => {

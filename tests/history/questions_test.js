@@ -331,8 +331,8 @@ Deno.test("--session latest says where the conversation with the newest reply st
     next_turn_usd: 0.0546,
     cold_turn_usd: 1.092,
     cache_expires: iso(long.time + HOUR_MS),
-    // $0.0546 + 4,000 at $15 + 24,000 at $6, over 158,000 at $0.30.
-    compact_pays_after: 6,
+    // $0.0546 + 4,200 at $15 + 31,000 at $0.30 + 41,000 at $6, over 141,000 at $0.30.
+    compact_pays_after: 9,
   });
   const [, now, session] = await linesOf(
     "--session",

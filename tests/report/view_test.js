@@ -20,9 +20,8 @@ function crowded(fields) {
   const folder = `/${"果樹園/orchard/".repeat(9)}`;
   const memory = text(reminder(memoryFile(`${folder}CLAUDE.md`, prose(9000))));
   const hook = text(reminder(`UserPromptSubmit hook success: ${prose(2000)}`));
-  const tools = ["Read", "Bash", "Workflow", "mcp__db__get"].map((name) =>
-    tool(name, 5000)
-  );
+  const tools = ["Read", "Bash", "Workflow", "mcp__db__get", "mcp__web__get"]
+    .map((name) => tool(name, 5000));
   const talk = conversation({ tools, ...fields }, [memory, text("Go.")])
     .use(
       "Read",
@@ -53,27 +52,35 @@ Deno.test("the view fits its screen at every width, with the lines above it", ()
   }
 });
 
-Deno.test("it shows five actions as the JSON has them, each with its saving and its downside", () => {
+Deno.test("it shows five actions as the JSON has them, each with its figure and its downside", () => {
   const { report, finding } = readTurns(crowded());
   const view = flat(usageTable(report));
   const toDo = finding.filter(({ action }) => action);
   assert(toDo.length > 5);
   assertEquals(view.match(/ \d\. /g).length, 5);
-  assertEquals(view.match(/Saves .*? Downside: /g).length, 5);
-  for (const { action, cost_usd } of toDo.slice(0, 3)) {
+  assertEquals(view.match(/(Saves about|It cost) \$.*? Downside: /g).length, 5);
+  for (
+    const { action, cost_usd } of toDo.filter(({ saving }) =>
+      saving === "replayed"
+    )
+  ) {
     assert(
-      view.includes(action) && view.includes(`${dollars(cost_usd)} (`),
+      view.includes(action) &&
+        view.includes(`Saves about ${dollars(cost_usd)} (`),
       action,
     );
   }
+  assertMatch(view, /Also: .* \(it cost \$/);
   assertNotMatch(view, /owner|unsized|basis|\bparts?\b|result:|file:/);
 });
 
 Deno.test("a setting that has to be broken is still that setting", () => {
-  const view = usageTable(readTurns(crowded()).report, { columns: 55 });
-  assertEquals(JSON.parse(/\{"env.*?\}\}/s.exec(view)[0]), {
-    env: { CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS: "3750" },
-  });
+  const view = usageTable(readTurns(crowded()).report, { columns: 40 });
+  const [setting] = /\{"deniedMcpServers.*?\]\}/s.exec(view);
+  assertMatch(setting, /\n/);
+  assertEquals(Object.keys(JSON.parse(setting).deniedMcpServers[0]), [
+    "serverName",
+  ]);
 });
 
 Deno.test("models with no price share a warning, and no cost of theirs reads as nothing", () => {
@@ -160,7 +167,7 @@ Deno.test("misses that an action avoids are not also called beyond help", () => 
   const { bodies } = conversation({ system: prose(40_000) }).chat(9);
   assertNotMatch(
     flat(usageTable(readTurns(billed(bodies, 10)).report)),
-    /nothing about/,
+    /not in your hands/,
   );
   const evicted = bodies.map((body, at) => ({
     ...billed([body])[0],
@@ -171,6 +178,8 @@ Deno.test("misses that an action avoids are not also called beyond help", () => 
     ...evicted.slice(2),
   ]);
   const view = flat(usageTable(report));
-  assert(view.includes(`nothing about, cost ${dollars(miss.cost_usd)}`), view);
+  assert(view.includes(`Of other costs, ${dollars(miss.cost_usd)} (`), view);
+  assertMatch(view, /%\) is not in your hands/);
+  assertNotMatch(view, /waste/);
   assertMatch(view, /Nothing to do/);
 });

@@ -1,6 +1,7 @@
 // Writes docs/example-history: deno run -RWE --allow-run tests/support/example_history.js
 import { dirname, join } from "@std/path";
 import { ROOT } from "./process.js";
+import { call, example, result } from "./requests.js";
 import { DAY, textOf, transcript } from "./transcripts.js";
 
 export const EXAMPLE_HISTORY = join(ROOT, "docs/example-history");
@@ -15,7 +16,7 @@ const lines = (count, line) =>
 
 const testLog = (failing) =>
   lines(
-    420,
+    300,
     (fruit, at) =>
       `${at === failing ? "FAIL" : "ok"} ${at} - prices a crate of ${
         at % 40 + 1
@@ -36,25 +37,60 @@ const read = (thread, name) =>
     source(name),
   );
 
+/** A turn that thinks at length, and then makes an edit. */
+function thinkAndEdit(thread, step) {
+  const thinking = lines(
+    50,
+    (fruit, at) =>
+      `If ${at + step} kg of ${fruit}s are rounded first, the total is ${
+        at * step % 9
+      } cents off.`,
+  );
+  const id = `toolu_edit_${thread.lines.length}`;
+  return thread.answer([
+    { type: "thinking", thinking, signature: `signed-${id}` },
+    call(id, "Edit", { file_path: "/home/dev/orchard/src/price.ts" }),
+  ]).ask([result(id, "Updated.")]);
+}
+
+/** The setup before its owner took the old price lists out of CLAUDE.md. */
+function withLongMemory() {
+  const setup = example();
+  const [memory] = setup.messages[0].content;
+  const prices = lines(
+    160,
+    (fruit, at) => `- Week ${at}: ${fruit}s sold at ${at * 37 % 300} cents.`,
+  );
+  memory.text = memory.text.replace(
+    "</system-reminder>",
+    `\n## Old price lists\n\n${prices}\n$&`,
+  );
+  return setup;
+}
+
 /** A thread's file, with what the client says of each message. */
 function written({ lines }, gitBranch) {
   const labels = { version: "2.1.358", entrypoint: "cli", gitBranch };
   return textOf(lines.map((line) => {
     const isHandBack = line.message?.content[0].content === "They are.";
     const toolUseResult = isHandBack ? { agentId: "a1" } : undefined;
-    return line.uuid ? { ...line, ...labels, toolUseResult } : line;
+    const effort = line.type === "assistant" ? "high" : undefined;
+    return line.uuid ? { ...line, ...labels, effort, toolUseResult } : line;
   }));
 }
 
-/** Three short sessions in a fruit shop's code, by path. */
+/** Five sessions in a fruit shop's code, by path. */
 export function exampleHistory() {
-  const [fixing, planning, tidying] = [
+  const [fixing, planning, tidying, rounding, delivering] = [
     "7c1e52a0-fix-prices",
     "b90d44f3-plan-season",
     "e3a67b18-tidy-cart",
+    "41f8c6d2-round-totals",
+    "9a25d07e-plan-delivery",
   ];
 
-  const fix = transcript({ id: fixing }).open(
+  const setup = withLongMemory();
+  const fix = transcript({ id: fixing, setup }).open(
     "The price tests fail. Find out why.",
   );
   read(fix.use("Bash", { command: "npm test" }, testLog(57)), "price")
@@ -66,11 +102,15 @@ export function exampleHistory() {
       subagent_type: "general-purpose",
     }, "They are.")
     .chat(14).answer();
-  const helper = transcript({ id: fixing, agent: "a1", start: DAY + 22_000 })
-    .open("Are the tax rules right?");
+  const helper = transcript({
+    id: fixing,
+    agent: "a1",
+    start: DAY + 22_000,
+    setup,
+  }).open("Are the tax rules right?");
   read(helper, "tax").answer("They are.");
 
-  const plan = transcript({ id: planning, start: DAY + 25 * HOUR }).open(
+  const plan = transcript({ id: planning, start: DAY + 25 * HOUR, setup }).open(
     "Plan the winter price list with me.",
   );
   read(
@@ -84,7 +124,22 @@ export function exampleHistory() {
     model: "claude-sonnet-5-6",
   }).open("Tidy the cart code.");
   read(read(read(tidy, "cart").chat(2), "cart").chat(2), "cart").chat(6)
-    .answer();
+    .use("Bash", { command: "npm test" }, testLog(0)).answer();
+
+  const round = transcript({ id: rounding, start: DAY + 73 * HOUR }).open(
+    "Round the totals, and not each line.",
+  );
+  read(round, "price").use("Bash", { command: "npm test" }, testLog(112));
+  for (let step = 1; step <= 12; step++) {
+    thinkAndEdit(round, step);
+    if (step % 3 === 0) round.chat(1, 12);
+  }
+  round.answer();
+
+  const deliver = transcript({ id: delivering, start: DAY + 98 * HOUR }).open(
+    "Which days should we deliver on?",
+  );
+  read(deliver, "delivery").chat(10, 7).answer();
 
   const folder = "orchard";
   return {
@@ -97,6 +152,8 @@ export function exampleHistory() {
       '{ "agentType": "general-purpose", "description": "check the tax rules" }\n',
     [`${folder}/${planning}.jsonl`]: written(plan, "main"),
     [`${folder}/${tidying}.jsonl`]: written(tidy, "tidy-cart"),
+    [`${folder}/${rounding}.jsonl`]: written(round, "round-totals"),
+    [`${folder}/${delivering}.jsonl`]: written(deliver, "main"),
   };
 }
 

@@ -3,7 +3,6 @@ import { whyNotWrite } from "../../lib/claude_code/settings/overrides.ts";
 
 const WINDOW = { autoCompactWindow: 150000 };
 const HOUR = { promptCacheTtl: "1h" };
-const BASH = { bashOutputMaxChars: 15000 };
 const SONNET = { env: { CLAUDE_CODE_SUBAGENT_MODEL: "sonnet" } };
 const window = (model) => ({
   modelSettings: { [model]: { autoCompactWindow: 3e5 } },
@@ -43,13 +42,14 @@ Deno.test("a setting that would do nothing, or harm, is not written", () => {
       },
     }],
     [/set already/, HOUR, { sources: { userSettings: HOUR } }],
-    [/saves more/, BASH, {
-      sources: { userSettings: { bashOutputMaxChars: 9000 } },
+    [/saves more/, WINDOW, {
+      sources: { userSettings: { autoCompactWindow: 100000 } },
     }],
     [/saves more/, SONNET, {
       variables: { CLAUDE_CODE_SUBAGENT_MODEL: "haiku" },
     }],
-    [/before Claude Code 2\.1\.261/, BASH, { version: "2.1.112" }],
+    [/before Claude Code 2\.1\.242/, HOUR, { version: "2.1.112" }],
+    [/before Claude Code 2\.1\.251/, SONNET, { version: "2.1.250" }],
   ];
   for (const [pattern, settings, client] of cases) {
     assertMatch(why(settings, client), pattern);
@@ -60,7 +60,7 @@ Deno.test("a weaker source, another model's window and a variable that is off ar
   const cases = [
     [HOUR, { sources: { projectSettings: { promptCacheTtl: "5m" } } }],
     [HOUR, { variables: { DISABLE_PROMPT_CACHING: "0" } }],
-    [BASH, { sources: { localSettings: { bashOutputMaxChars: 30000 } } }],
+    [WINDOW, { sources: { localSettings: { autoCompactWindow: 300000 } } }],
     [WINDOW, { sources: { localSettings: window("claude-haiku-4-5") } }],
   ];
   for (const [settings, client] of cases) {

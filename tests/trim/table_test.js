@@ -33,10 +33,10 @@ Deno.test("trim's screen", () => {
     advised: [{
       settings: { promptCacheTtl: "1h" },
       amount: { cost: 4.1 },
-      evidence: ["It expired."],
+      evidence: "It expired.",
       givesUp: "Writes cost more.",
     }, {
-      settings: { env: { MAX_MCP_OUTPUT_TOKENS: "3750" } },
+      settings: { env: { CLAUDE_CODE_SUBAGENT_MODEL: "sonnet" } },
       whySkipped: "it is set already",
     }],
   };
@@ -56,10 +56,10 @@ Named by --cut:
 
 Kept tool:WebFetch, tool:WebSearch: too small.
 
-Setting promptCacheTtl to "1h" would have saved $4.10. It expired. Writes cost
-  more.
+Setting promptCacheTtl to "1h" would have saved about $4.10. It expired. Writes
+  cost more.
 
-Not setting MAX_MCP_OUTPUT_TOKENS to "3750": it is set already.
+Not setting CLAUDE_CODE_SUBAGENT_MODEL to "sonnet": it is set already.
 
 Settings for settings.json:
 {

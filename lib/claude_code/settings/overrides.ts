@@ -52,7 +52,7 @@ export function whyNotWrite(
 ): string | undefined {
   const needed = versionNeeded(settings, client.version);
   if (needed) {
-    return `it would have no effect before Claude Code ${needed}, and this is ${client.version}`;
+    return `it does not work as advised before Claude Code ${needed}, and this is ${client.version}`;
   }
   for (const entry of entriesOf(settings)) {
     const winner = overriderOf(entry, target, client);

@@ -10,7 +10,6 @@ export interface Settings {
   enabledPlugins?: Record<string, false>;
   skillOverrides?: Record<string, "user-invocable-only">;
   claudeMdExcludes?: string[];
-  bashOutputMaxChars?: number;
   autoCompactWindow?: number;
   promptCacheTtl?: "5m" | "1h";
   subagentPromptCacheTtl?: "5m" | "1h";
@@ -100,10 +99,8 @@ const BUILT_IN_AGENTS = new Set([
   "Bash",
   "claude",
   "claude-code-guide",
-  "Explore",
   "fork",
   "output-style-setup",
-  "Plan",
 ]);
 
 /** By the owner's name: what needs it, and shows no call to it until that day. */
@@ -113,6 +110,12 @@ const NEEDED_BY = new Map([
   ["plugin:claudetto-capture", "/tokens"],
 ]);
 
+/** These read files in a conversation of their own, which saves more than their descriptions cost. */
+const READING_AGENTS = ["Explore", "Plan"];
+
+/** The servers that the Desktop app adds, which no setting turns off. */
+const DESKTOP_SERVER = /^(?:ccd_.*|scheduled-tasks|mcp-registry)$/;
+
 /**
  * Why an unused owner of this many tokens a turn is not advised as a cut, and is
  * cut only if `--cut` names it. Undefined if it may go.
@@ -121,6 +124,12 @@ export function whySpared(owner: Owner, tokens: number): string | undefined {
   const { kind, name, plugin } = owner;
   const user = NEEDED_BY.get(plugin ? `plugin:${plugin}` : ownerName(owner));
   if (user) return `${user} needs it`;
+  if (kind === "agent" && READING_AGENTS.includes(name)) {
+    return "it keeps file reads out of the main conversation";
+  }
+  if (kind === "mcp" && DESKTOP_SERVER.test(name)) {
+    return "the Desktop app adds it, and no setting turns it off";
+  }
   if (kind === "tool" && tokens < TOOL_TOKENS) {
     return `a built-in tool that saves under ${TOOL_TOKENS} tokens`;
   }

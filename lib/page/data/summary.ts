@@ -1,15 +1,13 @@
 /** A report, cut down to what the page shows. */
 import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
-import { type Finding, trimCommand } from "../../findings/findings.ts";
 import type { UsageReport } from "../../query/usage_report.ts";
 import { sum } from "../../base/numbers.ts";
-import { otherWaste } from "../../terminal/action_list.ts";
-import { thingsToDo } from "../../query/things_to_do.ts";
+import { adviceOf } from "./advice.ts";
 import { costsOf } from "./costs.ts";
 import { ownerItems } from "./owners.ts";
-import { billedIn, spentOf } from "./spent.ts";
-import type { FindingItem, SessionItem, Summary } from "./types.ts";
+import { billedIn } from "./spent.ts";
+import type { SessionItem, Summary } from "./types.ts";
 
 export function summaryOf(report: UsageReport): Summary {
   const { summaries: sessions, total, usage } = report;
@@ -28,16 +26,7 @@ export function summaryOf(report: UsageReport): Summary {
     conversations: byKindOfConversation(sessions),
     unrecorded: report.unrecorded_cost_usd,
     owners: ownerItems(report, dryRun),
-    findings: [
-      ...thingsToDo(report),
-      ...report.findings.filter(({ action }) => !action),
-    ]
-      .map((finding) => findingItem(finding, report))
-      // Unused things are small one by one, and the page shows them together.
-      .filter(({ kind, share, action }) =>
-        share >= SMALL_FINDING || kind === "unused" && action
-      ),
-    otherWaste: otherWaste(report),
+    advice: adviceOf(report),
     smallShare: SMALL_FINDING,
     warnings: report.warnings,
   };
@@ -69,31 +58,4 @@ function byKindOfConversation(
       [kind, some],
     ) => [kind, billedIn(some)]),
   );
-}
-
-function findingItem(finding: Finding, { total }: UsageReport): FindingItem {
-  const { kind, owner, action, advice, settings, isUpperBound } = finding;
-  const { amount, largest, turns } = finding;
-  const worth = total.unpriced ? "weight" : "cost";
-  return {
-    kind,
-    owner,
-    action,
-    advice,
-    settings,
-    scope: finding.scope,
-    isUpperBound,
-    command: trimCommand([finding]),
-    ...spentOf(amount),
-    share: Number((amount[worth] / total[worth] || 0).toPrecision(4)),
-    parts: largest.map(({ name, summary, part }) => ({
-      name,
-      book: summary,
-      part,
-    })),
-    turns: turns.map(({ summary, request }) => ({
-      book: summary,
-      turn: request,
-    })),
-  };
 }

@@ -141,10 +141,8 @@ export interface Summary {
   conversations: Partial<Record<ConversationRow["kind"], Billed>>;
   /** They add up to `cost`. */
   owners: OwnerItem[];
-  findings: FindingItem[];
-  /** Sentences on how much those with no action explain. */
-  otherWaste: string[];
-  /** Under this share of the bill, only what is unused is a finding. */
+  advice: Advice;
+  /** A finding under this share of the bill is not shown by itself. */
   smallShare: number;
   warnings: string[];
 }
@@ -162,8 +160,31 @@ export interface OwnerItem extends Spent {
   folded?: number;
 }
 
+export interface Advice {
+  /** The steps that are worth `smallShare` of the bill, best first. */
+  steps: FindingItem[];
+  /** Unused things are small one by one, so the page shows these together. */
+  smallCuts: FindingItem[];
+  /** Sentences on whether earlier changes paid. */
+  outcomes: string[];
+  withoutAction: ReasonItem[];
+}
+
+export interface Figure extends Spent {
+  /** Of the bill. */
+  share: number;
+}
+
+/** Its figure is that of `findings` and `smaller` together. */
+export interface ReasonItem extends Figure {
+  /** Words that follow "It", such as "has stopped". */
+  reason: string;
+  findings: FindingItem[];
+  smaller: Figure & { count: number };
+}
+
 export interface FindingItem extends
-  Spent,
+  Figure,
   Pick<
     Finding,
     | "kind"
@@ -172,12 +193,10 @@ export interface FindingItem extends
     | "advice"
     | "settings"
     | "scope"
-    | "isUpperBound"
+    | "saving"
   > {
   /** The `trim` command that makes the change, if one does. */
   command: string | null;
-  /** Of the bill. */
-  share: number;
   parts: { name: string; book: string; part: number }[];
   turns: { book: string; turn: number }[];
 }

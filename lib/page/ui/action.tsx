@@ -6,10 +6,13 @@ import { Sentence, Words } from "./widgets.tsx";
 /** How long a button says what its click did. */
 const FEEDBACK_MS = 2000;
 
+/** An action gives its setting as JSON, also where the client is too old for `settings` to be set. */
+const SETTING = /(?<=: add )\{".*\}(?= to )/;
+
 export function Action({ finding }: { finding: FindingItem }) {
-  const { settings, command, scope } = finding;
+  const { command, scope } = finding;
   const action = finding.action!.replace(`\`${command}\`.`, command!);
-  const quoted = [settings && JSON.stringify(settings), command]
+  const quoted = [SETTING.exec(action)?.[0], command]
     .find((text) => text && action.includes(text));
   const [before, after] = quoted ? action.split(quoted) : [action];
   const orRun = scope === "local" ? "Or, in that project, run" : "Or run";

@@ -1,11 +1,11 @@
-/** What to do, each with its saving and its evidence. */
+/** What to do, each with its figure and its evidence. */
 import { Fragment } from "preact";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
 import { plural } from "../../base/text.ts";
 import { dollars, percent } from "../../format/figures.ts";
 import { totalOf } from "../data/spent.ts";
-import type { FindingItem, Spent } from "../data/types.ts";
+import type { FindingItem, ReasonItem, Spent } from "../data/types.ts";
 import { Action } from "./action.tsx";
 import { href } from "./route.ts";
 import { opening, type Scope } from "./scope.ts";
@@ -14,49 +14,62 @@ import { Sentence, useFirst } from "./widgets.tsx";
 import { FINDINGS, lastName, short, shortName } from "./words.ts";
 
 export function Findings({ scope }: { scope: Scope }) {
-  const { findings, smallShare, dryRun, otherWaste } = scope.summary;
-  const { large = [], small = [], idle = [] } = Object.groupBy(
-    findings,
-    ({ action, share }) =>
-      !action ? "idle" : share < smallShare ? "small" : "large",
-  );
+  const { advice, smallShare, dryRun } = scope.summary;
+  const { steps, smallCuts, outcomes, withoutAction } = advice;
   return (
     <section class="card" id="advice">
       <h2>What to do</h2>
       <p class="note">
         {dryRun
           ? "A dry run cannot show what goes unused. Explore shows what the prompt holds."
-          : large.length
-          ? "Each with what it would have saved. Savings overlap, so do not add them up."
+          : steps.length
+          ? "Each step says what it would have saved in this period, or what the thing cost, of which only a part can be saved. The figures overlap, so do not add them up."
           : `Nothing that you can change is worth ${
             percent(smallShare, 1)
           } of the bill.`}
       </p>
-      <List scope={scope} findings={large} />
-      {small.length > 0 && (
+      <List scope={scope} findings={steps} />
+      {smallCuts.length > 0 && (
         <details>
           <summary>
-            {/* Unused things are apart from each other, so their savings do add up. */}
-            {plural(small.length, "small unused thing")}:{" "}
-            {saving(totalOf(small))}{" "}
-            in all ({percent(sum(small.map(({ share }) => share)), 1)})
+            {/* Unused things do not overlap, so their costs add up. */}
+            {plural(smallCuts.length, "small unused thing")} cost{" "}
+            {figureOf(totalOf(smallCuts))} ({percent(
+              sum(smallCuts.map(({ share }) => share)),
+              1,
+            )})
           </summary>
           <UnusedLink scope={scope} />
-          <List scope={scope} findings={small} />
+          <List scope={scope} findings={smallCuts} />
         </details>
       )}
-      {otherWaste.length > 0 && (
+      {outcomes.length > 0 && (
+        <div class="rest" id="outcomes">
+          <h3>Did earlier changes pay?</h3>
+          {outcomes.map((text) => <p key={text}>{text}</p>)}
+        </div>
+      )}
+      {withoutAction.map((group) => (
+        <ReasonGroup key={group.reason} scope={scope} group={group} />
+      ))}
+    </section>
+  );
+}
+
+function ReasonGroup({ scope, group }: { scope: Scope; group: ReasonItem }) {
+  const { reason, share, findings, smaller } = group;
+  return (
+    <details class="reason">
+      <summary>
+        A cost of {figureOf(group)} ({percent(share, 1)}) {reason}
+      </summary>
+      <List scope={scope} findings={findings} />
+      {smaller.count > 0 && (
         <p class="note rest">
-          <Sentence text={otherWaste.join(" ")} />
+          {plural(smaller.count, "small finding")}: {figureOf(smaller)}
         </p>
       )}
-      {idle.length > 0 && (
-        <details class="plain">
-          <summary>Other waste, one by one</summary>
-          <List scope={scope} findings={idle} />
-        </details>
-      )}
-    </section>
+    </details>
   );
 }
 
@@ -93,12 +106,13 @@ function List({ scope, findings }: { scope: Scope; findings: FindingItem[] }) {
   );
 }
 
-function saving({ unpriced, cost, tokens }: Spent): string {
+function figureOf({ unpriced, cost, tokens }: Spent): string {
   return unpriced ? `${short(tokens)} tokens` : dollars(cost);
 }
 
 function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
-  const { kind, owner, share, action, isUpperBound, turns } = finding;
+  const { kind, owner, share, action, turns } = finding;
+  const isSaving = action && finding.saving === "replayed";
   return (
     <li>
       <h3>
@@ -113,9 +127,9 @@ function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
             </>
           )}
         </span>
-        <span class="saving">
-          {action && isUpperBound && <small>up to&nbsp;</small>}
-          {saving(finding)} <small>{percent(share, 1)}</small>
+        <span class={isSaving ? "figure saving" : "figure"}>
+          <small>{isSaving ? "Saves about" : "It cost"}</small>{" "}
+          {figureOf(finding)} <small>{percent(share, 1)}</small>
         </span>
       </h3>
       {action && <Action finding={finding} />}

@@ -25,6 +25,7 @@ export const FINDINGS: Record<FindingItem["kind"], string> = {
   cache_miss: "Cache misses",
   cache_ttl: "Cache lifetime",
   compaction: "Long conversations",
+  effort: "High effort",
 };
 
 export const CONVERSATIONS: Record<ConversationRow["kind"], string> = {
