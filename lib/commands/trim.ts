@@ -6,6 +6,7 @@ import { print, tell } from "../cli/terminal.ts";
 import { readSetup } from "../launch/setup.ts";
 import { keepOnly, need } from "../sandbox/grants.ts";
 import { trimLines } from "../trim/lines.ts";
+import { lockSettings } from "../trim/lock.ts";
 import { nextSteps } from "../trim/next_steps.ts";
 import { type Scope, scopeOf } from "../trim/scope.ts";
 import { trimTable } from "../trim/table.ts";
@@ -17,7 +18,9 @@ import { startJob } from "./start_job.ts";
 export async function trim(args: TrimArgs): Promise<number> {
   need("read");
   need("env");
-  if (args.write || args.undo) need("write");
+  const changesSettings = args.write || args.undo;
+  if (changesSettings) need("write");
+  using _lock = changesSettings ? await lockSettings() : undefined;
   await (args.undo ? takeBack : change)(args, scopeOf(args.scope));
   return EXIT.done;
 }

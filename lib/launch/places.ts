@@ -70,8 +70,21 @@ export function repositoryOf(root: string): Repository | undefined {
  * The checkout whose local settings the client reads in all worktrees, where they
  * beat a worktree's own. A bare repository and a submodule have none but `root`.
  */
-export function mainCheckout({ root, gitFolder }: Repository): string {
+function mainCheckout({ root, gitFolder }: Repository): string {
   return basename(gitFolder) === ".git" ? dirname(gitFolder) : root;
+}
+
+/**
+ * The folder whose local settings the client reads when it starts in `start`.
+ * That is its repository's main checkout, except on Windows and where the
+ * repository is the home folder. There, as outside a repository, it is `start`.
+ */
+export function settingsFolderOf(start: string): string {
+  const repository = repositoryOf(start);
+  if (!repository || Deno.build.os === "windows") return start;
+  const checkout = mainCheckout(repository);
+  const home = attempt(() => Deno.realPathSync(homeFolder()));
+  return checkout === home ? start : checkout;
 }
 
 /** The linked worktrees of the repository that holds a folder. */

@@ -138,9 +138,15 @@ export function secretsIn({ variables }: Setup): string[] {
     .map(([, value]) => String(value ?? ""));
 }
 
-/** The folders that the client has been started in. */
-export function knownProjects(): string[] {
-  return Object.keys(asJson(readJsonFile(stateFile())?.projects));
+/**
+ * The client's state for each folder that it has been started in. The keys are
+ * this system's paths, though on Windows the client writes them with `/`.
+ */
+export function knownProjects(): Map<string, Json> {
+  const projects = Object.entries(asJson(readJsonFile(stateFile())?.projects));
+  return new Map(
+    projects.map(([folder, state]) => [resolve(folder), asJson(state)]),
+  );
 }
 
 /** The object in a file, or undefined for a file that the client would ignore. */

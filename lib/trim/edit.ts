@@ -77,12 +77,16 @@ export function revert(text: string, changes: SettingEdit[]): string {
   return text;
 }
 
-/** Whether the text has every value that these changes put in it. */
-export function allStand(text: string, changes: SettingEdit[]): boolean {
-  // A new list or object has been filled since.
-  const isBrackets = ({ value, inList }: SettingEdit) =>
-    !inList && typeof value === "object";
-  return changes.every((change) => isBrackets(change) || nodeOf(text, change));
+/** The changes that set a value, without those that only made a list or object to hold one. */
+export function valueEdits(changes: SettingEdit[]): SettingEdit[] {
+  return changes.filter(({ value, inList }) =>
+    inList || typeof value !== "object"
+  );
+}
+
+/** Whether the text has this entry, with the same value. */
+export function hasEntry(text: string, entry: SettingEntry): boolean {
+  return nodeOf(text, entry) !== undefined;
 }
 
 /** The node that has just this entry's value. */

@@ -1,5 +1,4 @@
 /** The history that a `trim` goes by. */
-import { SEPARATOR } from "@std/path";
 import { EVIDENCE } from "../../limits.ts";
 import { plural } from "../base/text.ts";
 import { isCore } from "../claude_code/settings/switches.ts";
@@ -8,15 +7,21 @@ import { readHistory } from "../history/history.ts";
 import { transcriptsFolder } from "../history/transcript_files.ts";
 import { knownProjects } from "../launch/setup.ts";
 import { worktreesOf } from "../launch/places.ts";
-import type { UsageReport } from "../query/usage_report.ts";
-import type { Scope } from "./scope.ts";
+import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
+import { otherProjectOf, type Scope } from "./scope.ts";
 
-/** The history of a repository with its worktrees, or of all projects. */
-export function readEvidence(
-  { project }: Scope,
+export interface Evidence extends UsageReport {
+  /** The project of each session that ran below this one, and would not read its settings. */
+  otherProjects: string[];
+}
+
+/** The history of the sessions that would read the scope's settings file. */
+export async function readEvidence(
+  scope: Scope,
   since: number,
-): Promise<UsageReport> {
-  return readHistory({
+): Promise<Evidence> {
+  const { project } = scope;
+  const { summaries, warnings } = await readHistory({
     dir: transcriptsFolder(),
     since,
     cache: cacheFolder(),
@@ -24,20 +29,26 @@ export function readEvidence(
     // A transcript does not always show that its folder is a worktree.
     worktrees: project ? worktreesOf(project) : [],
   });
+  const others = summaries.map((summary) => otherProjectOf(scope, summary));
+  return {
+    ...usageReportOf(summaries.filter((_, at) => !others[at])),
+    warnings,
+    otherProjects: others.filter((folder) => folder !== undefined),
+  };
 }
 
 /** The folders that the client is known to be started in, where the scope's settings apply. */
 export function foldersIn(
-  { project }: Scope,
+  scope: Scope,
   { summaries }: UsageReport,
 ): string[] {
-  const known = knownProjects()
-    .filter((folder) => !project || isBelow(folder, project));
+  const known = knownProjects().keys();
+  const worktrees = scope.project ? worktreesOf(scope.project) : [];
   return [
     ...new Set([
       Deno.cwd(),
-      ...known,
-      ...project ? worktreesOf(project) : [],
+      ...[...known, ...worktrees]
+        .filter((project) => !otherProjectOf(scope, { project })),
       ...summaries.flatMap((summary) => summary.project ?? []),
     ]),
   ];
@@ -62,8 +73,4 @@ export function whyNoneUnused(
   return owners.some(({ owner }) => owner.kind === "tool" && isCore(owner))
     ? `all that was offered in ${needed} was used, is needed, or is named by --keep`
     : "these transcripts are from a Claude Code that did not record all that it offered. Name a cut with --cut";
-}
-
-function isBelow(path: string, folder: string): boolean {
-  return path.startsWith(folder + SEPARATOR);
 }

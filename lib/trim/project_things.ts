@@ -5,17 +5,12 @@ import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import { definitionsIn } from "../launch/configs.ts";
-import {
-  attempt,
-  configFolder,
-  stateFile,
-  withParents,
-} from "../launch/places.ts";
-import { readJsonFile } from "../launch/setup.ts";
+import { attempt, configFolder, withParents } from "../launch/places.ts";
+import { knownProjects, readJsonFile } from "../launch/setup.ts";
 
 /** By the owner's name: the first of `folders`, or of those above them, that has one. */
 export function projectThings(folders: string[]): Map<string, string> {
-  const privateTo = asJson(readJsonFile(stateFile())?.projects);
+  const privateTo = knownProjects();
   const serversIn = (config?: Json) =>
     Object.keys(asJson(config?.mcpServers))
       .map((name) => `mcp:${serverNamed(name)}`);
@@ -26,7 +21,7 @@ export function projectThings(folders: string[]): Map<string, string> {
     const isUsers = real(claude) === real(configFolder());
     const names = [
       ...serversIn(readJsonFile(join(folder, ".mcp.json"))),
-      ...serversIn(asJson(privateTo[folder])),
+      ...serversIn(privateTo.get(folder)),
       ...(isUsers ? [] : definitionsIn(claude))
         .flatMap(({ defines = [] }) => defines.map(ownerName)),
     ];

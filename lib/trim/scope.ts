@@ -1,17 +1,20 @@
 /** Where a `trim` takes its history from, and which settings file it changes. */
 import { join } from "@std/path";
+import { maskSecrets } from "../base/secrets.ts";
 import type { SettingsSource } from "../claude_code/settings/overrides.ts";
+import { isInside } from "../claude_code/transcript/worktrees.ts";
 import type { TrimArgs } from "../cli/args.ts";
 import {
+  attempt,
   configFolder,
   localSettings,
-  mainCheckout,
   repositoryOf,
+  settingsFolderOf,
 } from "../launch/places.ts";
 import { type EditableSettings, settingsFile } from "./settings_file.ts";
 
 export interface Scope {
-  /** The repository's main checkout, or this folder outside one. Unset for all projects. */
+  /** The folder that holds the project's settings. Unset for all projects. */
   project?: string;
   file: EditableSettings;
   /** In a linked worktree: its own file, which an earlier release wrote to. */
@@ -26,17 +29,43 @@ export function scopeOf(name: TrimArgs["scope"]): Scope {
     return { file, source: "userSettings" };
   }
   const repository = repositoryOf(Deno.cwd());
-  const project = repository ? mainCheckout(repository) : Deno.cwd();
+  const project = settingsFolderOf(Deno.cwd());
+  const isInWorktree = repository &&
+    ![repository.root, Deno.cwd()].includes(project);
   const fileIn = (folder: string) =>
     settingsFile(localSettings(folder), recordsFolder());
   return {
     project,
     file: fileIn(project),
-    worktreeFile: repository && repository.root !== project
-      ? fileIn(repository.root)
-      : undefined,
+    worktreeFile: isInWorktree ? fileIn(repository.root) : undefined,
     source: "localSettings",
   };
+}
+
+/** Where a session started. `repository` is the same folder, less any worktree. */
+interface StartFolder {
+  project?: string;
+  repository?: string;
+}
+
+/**
+ * For a session that would not read the scope's settings file, returns the
+ * folder whose settings it reads instead. Returns undefined for one that would.
+ */
+export function otherProjectOf(
+  { project }: Scope,
+  session: StartFolder,
+): string | undefined {
+  if (!project || !session.project) return undefined;
+  // The history has its paths with any secrets masked.
+  const [start, inRepository] = [session.project, session.repository]
+    .map((path) => path?.replace(maskSecrets(project), () => project));
+  // A worktree that was removed no longer says which repository it was of.
+  const isGone = !attempt(() => Deno.statSync(start!));
+  const folder = settingsFolderOf(isGone && inRepository || start!);
+  return isInside(folder, project) && isInside(project, folder)
+    ? undefined
+    : folder;
 }
 
 export function userSettings(): string {

@@ -4,18 +4,42 @@
  * working undo.
  */
 import { dirname, join, relative, SEPARATOR } from "@std/path";
-import { entriesOf, type Settings } from "../claude_code/settings/switches.ts";
+import {
+  entriesOf,
+  type SettingEntry,
+  type Settings,
+} from "../claude_code/settings/switches.ts";
 import { attempt, repositoryOf } from "../launch/places.ts";
-import { addEntries, checkSettings, revert } from "./edit.ts";
+import {
+  addEntries,
+  checkSettings,
+  hasEntry,
+  revert,
+  valueEdits,
+} from "./edit.ts";
 import {
   readReplaceable,
   removeDraft,
   replaceFile,
   withFileName,
 } from "./files.ts";
-import { readRecord, saveRecord, type Write } from "./undo_record.ts";
+import {
+  readRecord,
+  recordPath,
+  saveRecord,
+  type Write,
+} from "./undo_record.ts";
 
 const EMPTY = "{}\n";
+
+export interface Undone {
+  /** Whether anything was taken out of the file. */
+  changed: boolean;
+  /** The entries on record that the file did not have. */
+  missing: SettingEntry[];
+  /** The path of the record, if it still holds a write whose entries were all missing. */
+  record?: string;
+}
 
 export interface EditableSettings {
   path: string;
@@ -23,8 +47,8 @@ export interface EditableSettings {
   check(): void;
   write(settings: Settings): void;
   undoLatest(): void;
-  /** Undoes every write, and forgets what was kept. False if no write is on record. */
-  undo(): boolean;
+  /** Undoes every write, and forgets what was kept. */
+  undo(): Undone;
   /** The names of the owners that are never to be cut here. */
   kept(): string[];
   keep(names: string[]): void;
@@ -39,7 +63,7 @@ export function settingsFile(file: string, records: string): EditableSettings {
     path: file,
     check: () => void readSettings(file),
     write: (settings) => writeSettings(file, records, settings),
-    undoLatest: () => undoWrites(file, records, 1),
+    undoLatest: () => void undoWrites(file, records, 1),
     undo() {
       const undone = undoWrites(file, records, Infinity);
       keep([]);
@@ -73,42 +97,74 @@ function writeSettings(
     if (exclusion) editText(exclusion.path, (list) => list + exclusion.text);
     withFileName(file, () => replaceFile(file, text));
   } catch (error) {
-    undoWrites(file, records, 1);
+    removeAdditions(file, record.writes.splice(-1));
+    saveRecord(records, file, record);
     throw error;
   }
 }
 
-/** Undoes the latest `most` writes. False if none is on record. */
-function undoWrites(file: string, records: string, most: number): boolean {
+/**
+ * Undoes the latest `most` writes. One whose entries are all missing stays on
+ * record, because `git stash pop` or another branch can bring them back.
+ */
+function undoWrites(file: string, records: string, most: number): Undone {
   const record = readRecord(records, file);
   const { writes } = record;
-  const undone = writes.splice(Math.max(0, writes.length - most)).reverse();
-  if (!undone.length) return false;
+  const latest = writes.splice(Math.max(0, writes.length - most)).reverse();
+  if (!latest.length) return { changed: false, missing: [] };
 
   const old = readSettings(file);
   let text = old;
-  for (const { changes, blank } of undone) {
-    if (!text?.trim()) continue;
-    text = revert(text, changes);
-    if (blank !== undefined && /^\s*\{\s*\}\s*$/.test(text)) {
-      text = blank ?? undefined;
+  const missing: SettingEntry[] = [];
+  const [undone, postponed]: Write[][] = [[], []];
+  for (const write of latest) {
+    const entries = valueEdits(write.changes);
+    // A later write may have added the same entry again, so the old text counts too.
+    const absent = entries.filter((entry) =>
+      ![text, old].some((one) => hasEntry(one ?? "", entry))
+    );
+    missing.unshift(...absent);
+    if (absent.length && absent.length === entries.length) {
+      postponed.unshift(write);
+    } else {
+      text = withoutWrite(text, write);
+      undone.push(write);
     }
   }
   removeDraft(file);
-  if (text !== undefined) {
-    if (text !== old) withFileName(file, () => replaceFile(file, text));
-  } else {
+  if (text === undefined) {
     if (old !== undefined) Deno.removeSync(file);
-    for (const { exclusion, madeFolder } of undone) {
-      if (exclusion) {
-        editText(exclusion.path, (list) => list.replace(exclusion.text, ""));
-      }
-      // This fails, as it should, if the folder has other files by now.
-      if (madeFolder) attempt(() => Deno.removeSync(dirname(file)));
-    }
-  }
+    removeAdditions(file, undone);
+  } else if (text !== old) withFileName(file, () => replaceFile(file, text));
+  writes.push(...postponed);
   saveRecord(records, file, record);
-  return true;
+  return {
+    changed: text !== old,
+    missing,
+    record: postponed.length ? recordPath(records, file) : undefined,
+  };
+}
+
+/** The text with a write taken out. Undefined stands for no file. */
+function withoutWrite(
+  text: string | undefined,
+  { changes, blank }: Write,
+): string | undefined {
+  if (!text?.trim()) return text;
+  const rest = revert(text, changes);
+  const isAsNew = blank !== undefined && /^\s*\{\s*\}\s*$/.test(rest);
+  return isAsNew ? blank ?? undefined : rest;
+}
+
+/** Removes what these writes added beside a new file: its folder, and its line in git's list. */
+function removeAdditions(file: string, writes: Write[]): void {
+  for (const { exclusion, madeFolder } of writes) {
+    if (exclusion) {
+      editText(exclusion.path, (list) => list.replace(exclusion.text, ""));
+    }
+    // This fails, as it should, if the folder has other files by now.
+    if (madeFolder) attempt(() => Deno.removeSync(dirname(file)));
+  }
 }
 
 function readSettings(file: string): string | undefined {

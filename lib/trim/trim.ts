@@ -1,12 +1,13 @@
 /** One `trim`: from the history, through the trials, to the settings file. */
-import { TRIALS } from "../../limits.ts";
+import { FEW_ROWS, TRIALS } from "../../limits.ts";
 import { EXIT, Failure } from "../base/exit.ts";
 import { ownerName } from "../base/owner.ts";
-import { messageOf } from "../base/text.ts";
+import { messageOf, plural } from "../base/text.ts";
 import type { Configuration } from "../claude_code/settings/overrides.ts";
 import type { TrimArgs } from "../cli/args.ts";
 import { interrupted } from "../cli/signals.ts";
 import { tell, warn } from "../cli/terminal.ts";
+import { shortPath } from "../launch/places.ts";
 import { uncalledIn } from "../launch/plugins.ts";
 import type { Setup } from "../launch/setup.ts";
 import type { UsageReport } from "../query/usage_report.ts";
@@ -59,6 +60,12 @@ export async function runTrim(task: Task): Promise<TrimResult> {
   if (args.write) scope.file.check();
   const history = await readEvidence(scope, args.since);
   history.warnings.forEach(warn);
+  const elsewhere = otherProjectsNote(scope, history.otherProjects);
+  if (elsewhere.length && !history.summaries.length) {
+    const note =
+      `Nothing was changed, as no session ran with the settings of ${scope.project}.`;
+    return { ...NO_RESULT, notes: [note, ...elsewhere] };
+  }
   const advised = advisedIn(history.findings, args.apply);
   const hasCandidates = candidatesIn(history, choices).length > 0;
 
@@ -90,8 +97,25 @@ export async function runTrim(task: Task): Promise<TrimResult> {
           scope.project ?? "all projects"
         } advises no such setting.`
       ),
+      ...elsewhere,
     ],
   };
+}
+
+/** Names the projects below this one that its settings do not reach, the busiest first. */
+function otherProjectsNote({ file }: Scope, projects: string[]): string[] {
+  if (!projects.length) return [];
+  const names = [...Map.groupBy(projects, (project) => project)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([project]) => shortPath(project));
+  const more = names.length - FEW_ROWS;
+  const list = names.slice(0, FEW_ROWS).join(", ") +
+    (more > 0 ? ` and ${more} more` : "");
+  return [
+    `${plural(projects.length, "session")} in ${list} would not read ${
+      shortPath(file.path)
+    }. Run trim there, or with --scope user for all projects.`,
+  ];
 }
 
 async function tryAndWrite(

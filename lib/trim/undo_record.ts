@@ -7,7 +7,7 @@ import * as v from "valibot";
 import { BadInput, parseJson } from "../base/json.ts";
 import { attempt } from "../launch/places.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { allStand } from "./edit.ts";
+import { hasEntry, valueEdits } from "./edit.ts";
 import { readReplaceable, replaceFile, withFileName } from "./files.ts";
 
 const WRITE = v.object({
@@ -43,7 +43,7 @@ export type UndoRecord = v.InferOutput<typeof RECORD>;
  * empty one. `folder` holds the records.
  */
 export function readRecord(folder: string, file: string): UndoRecord {
-  const own = parseRecord(pathOf(folder, file));
+  const own = parseRecord(recordPath(folder, file));
   if (own) return own;
   const moved = allRecords(folder).find((record) => hasMovedTo(file, record));
   if (!moved) return { format: 1, file, writes: [], kept: [] };
@@ -64,7 +64,9 @@ export function saveRecord(
   file: string,
   record: UndoRecord,
 ): void {
-  const [path, oldPath] = [file, record.file].map((one) => pathOf(folder, one));
+  const [path, oldPath] = [file, record.file].map((one) =>
+    recordPath(folder, one)
+  );
   const isEmpty = !record.writes.length && !record.kept.length;
   if (!isEmpty) {
     const text = JSON.stringify({
@@ -103,9 +105,9 @@ function hasMovedTo(file: string, record: UndoRecord): boolean {
   const mayBeSame = !folderId ||
     basename(projectOf(old)) === basename(projectOf(file));
   const text = attempt(() => Deno.readTextFileSync(file)) ?? "";
-  const changes = writes.flatMap((write) => write.changes);
+  const changes = writes.flatMap((write) => valueEdits(write.changes));
   return mayBeSame && !exists(old) && changes.length > 0 &&
-    allStand(text, changes);
+    changes.every((change) => hasEntry(text, change));
 }
 
 /** An inode alone is given out again once its folder is deleted. */
@@ -127,7 +129,8 @@ function parseRecord(path: string): UndoRecord | undefined {
   });
 }
 
-function pathOf(folder: string, file: string): string {
+/** Where the record of `file` is kept. */
+export function recordPath(folder: string, file: string): string {
   return join(folder, `undo-${fingerprint(file).toString(16)}.json`);
 }
 

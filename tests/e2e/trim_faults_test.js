@@ -189,6 +189,25 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
   });
 }
 
+Deno.test("a second write waits, so that Ctrl-C takes back only the first one's entry", async () => {
+  using fake = fakeApi();
+  const command =
+    `if grep -q Workfl[o]w ${LOCAL}; then touch held; exec sleep 60; fi`;
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command }] }] };
+  const text = JSON.stringify({ hooks });
+  const at = place({ [LOCAL]: text });
+  await using first = startTrim(fake, WRITE, [CLAUDE], at);
+  await until(() => existsSync(join(at.cwd, "held")));
+  const flags = WRITE.with(1, "tool:ReportFindings");
+  await using second = startTrim(fake, flags, [CLAUDE], at);
+  await second.said(/Waiting for another trim/);
+  assertEquals((await first.stop("SIGINT")).code, 1);
+  assertEquals((await second.ended).code, 0, second.stderr);
+  assertEquals(JSON.parse(read(at)).permissions.deny, ["ReportFindings"]);
+  await startTrim(fake, ["--undo"], [CLAUDE], at).ended;
+  assertEquals(read(at), text);
+});
+
 Deno.test("a client that hangs is given up on", async () => {
   await using client = startDialogue(["env", "-i", "sleep", "60"], {
     env: {},

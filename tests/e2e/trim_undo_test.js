@@ -3,7 +3,7 @@ import { assertEquals, assertMatch } from "@std/assert";
 import { dirname, join } from "@std/path";
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { settingsFile } from "../../lib/trim/settings_file.ts";
-import { cli, ROOT, scratch } from "../support/process.js";
+import { cli, ROOT, run, scratch } from "../support/process.js";
 
 const LOCAL = ".claude/settings.local.json";
 const CUTS = { permissions: { deny: ["Workflow", "Monitor"] } };
@@ -56,6 +56,43 @@ Deno.test("a move to another disk is followed, but neither a copy nor a stranger
   assertEquals([read(copy, LOCAL), read(stranger, LOCAL)], [text, text]);
   await undo(copy);
   assertEquals(read(copy, LOCAL), "{ }");
+});
+
+Deno.test("entries that git has stashed are said to be missing, and are undone once they are back", async () => {
+  const { project, records, undo } = written({ [LOCAL]: "{}" });
+  const git = (...args) =>
+    run(["git", "-c", "user.name=A", "-c", "user.email=a@a", ...args], {
+      cwd: project,
+    });
+  const trimmed = read(project, LOCAL);
+  Deno.writeTextFileSync(join(project, LOCAL), "{}");
+  await git("init");
+  await git("add", ".");
+  await git("commit", "-m", "Start");
+  Deno.writeTextFileSync(join(project, LOCAL), trimmed);
+
+  await git("stash");
+  assertMatch(
+    await undo(project),
+    /^These entries .* not there.*\n.*"Workflow"\n.*"Monitor"\nThe record is kept/,
+  );
+  assertMatch(await undo(project, "--json"), /"written":null/);
+  await git("stash", "pop");
+  assertMatch(await undo(project), /^Took.*\n$/);
+  assertEquals([read(project, LOCAL), existsSync(records)], ["{}", false]);
+});
+
+Deno.test("entries of a file that was moved aside are undone once it is back", async () => {
+  const { project, undo } = written({ ".git/info/exclude": "" });
+  const [file, aside] = [join(project, LOCAL), join(project, "aside.json")];
+  Deno.renameSync(file, aside);
+  assertMatch(await undo(project), /not there[^]*record is kept/);
+  Deno.renameSync(aside, file);
+  await undo(project);
+  assertEquals([readdirSync(project), read(project, ".git/info/exclude")], [
+    [".git"],
+    "",
+  ]);
 });
 
 Deno.test("from the other scope, the message gives the command", async () => {

@@ -93,9 +93,42 @@ Deno.test("two writes to a new file are undone together, and leave nothing", () 
     3,
   );
   assertEquals(excluded(), "*.log\n/.claude/settings.local.json\n");
-  assertEquals([file.undo(), file.undo()], [true, false]);
+  assertEquals([file.undo().changed, file.undo().changed], [true, false]);
   assertEquals([join(root, ".claude"), records].filter(existsSync), []);
   assertEquals(excluded(), "*.log");
+});
+
+Deno.test("only a write whose entries are all missing stays on record", () => {
+  const { path, records, file } = place({
+    ".claude/settings.local.json": "{}",
+  });
+  file.write(CUTS);
+  const first = Deno.readTextFileSync(path);
+  file.write({ promptCacheTtl: "1h" });
+  Deno.writeTextFileSync(path, first.replace('"Workflow",', ""));
+  const { changed, missing } = file.undo();
+  assertEquals([changed, missing.map(({ value }) => value)], [true, [
+    "Workflow",
+    "1h",
+  ]]);
+
+  // The user's own Workflow entry must outlast the undo of the second write.
+  const own = '{"permissions":{"deny":["Workflow"]}';
+  Deno.writeTextFileSync(path, `${own},"promptCacheTtl":"1h"}`);
+  assertEquals(file.undo(), { changed: true, missing: [], record: undefined });
+  assertEquals([Deno.readTextFileSync(path), existsSync(records)], [
+    `${own}}`,
+    false,
+  ]);
+});
+
+Deno.test("a write that was lost and made again leaves no record behind", () => {
+  const { path, records, file } = place();
+  file.write(CUTS);
+  Deno.removeSync(path);
+  file.write(CUTS);
+  assertEquals(file.undo().missing, []);
+  assertEquals([path, records].filter(existsSync), []);
 });
 
 Deno.test("a new file that has gained the user's own entries stays", () => {
