@@ -126,7 +126,7 @@ Deno.test("a damaged report file is refused or compared", async () => {
       summary.full && summary.full - report.summary.full,
       `seed ${seed}`,
     );
-    const table = diffTable(diff);
+    const table = diffTable(diff, [...report.parts, ...read.parts]);
     assert(
       table.startsWith("2,684 -> ") && !/NaN|undefined/.test(table),
       `seed ${seed}`,

@@ -46,7 +46,7 @@ export async function diff({ files, json }: DiffArgs): Promise<number> {
   print(
     json
       ? await toJsonLines([summary, ...parts, ...groups])
-      : diffTable(changes),
+      : diffTable(changes, [...before.parts, ...after.parts]),
   );
   return EXIT.done;
 }

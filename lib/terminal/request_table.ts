@@ -3,9 +3,11 @@ import { largestFirst, sum, sumOrNull } from "../base/numbers.ts";
 import { formatInteger, plural } from "../base/text.ts";
 import type { GroupLine, PartLine, Report } from "../sizing/report.ts";
 import { bar, columns, fit, folded, paragraphs, wrap } from "./columns.ts";
-import { partLabel, percent, tokenFigure } from "../format/figures.ts";
+import { percent, tokenFigure } from "../format/figures.ts";
+import { groupLabel, type PartName, partNamer } from "./part_names.ts";
 
 type Figure = Pick<PartLine, "tokens" | "estimate">;
+type NameOf = (part: PartLine) => PartName;
 
 /** One request's report, for a terminal. */
 export function requestTable({ summary, parts, groups }: Report): string {
@@ -15,6 +17,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
     return paragraphs(wrap(`${model}: not counted: ${summary.error}`));
   }
   const whole = full ?? estimate!;
+  const nameOf = partNamer(parts);
 
   /** The tokens, share and bar of some lines together. */
   function cells(lines: Figure[], largest?: Figure[]): string[] {
@@ -36,21 +39,19 @@ export function requestTable({ summary, parts, groups }: Report): string {
     part.tokens !== null || part.estimate !== undefined
   );
   const rows = largestFirst(
-    withCopies(sized),
+    withCopies(sized, nameOf),
     (copies) => sum(copies.map(sizeOf)),
   );
   const partRows = folded(
     rows,
     (copies) => {
-      const [{ kind, name, group }] = copies;
-      const label = copies.length > 1
-        ? `${unnumbered(name)} ×${formatInteger(copies.length)}`
-        : name;
-      return [...cells(copies, rows[0]), kind, partLabel(label, group)];
+      const { kind, stem, label } = nameOf(copies[0]);
+      const shown = copies.length > 1
+        ? `${stem} ×${formatInteger(copies.length)}`
+        : label;
+      return [...cells(copies, rows[0]), kind, shown];
     },
-    (
-      tail,
-    ) => [
+    (tail) => [
       ...cells(tail.flat()),
       "",
       `${formatInteger(tail.flat().length)} smaller parts`,
@@ -66,16 +67,12 @@ export function requestTable({ summary, parts, groups }: Report): string {
   ]);
   const groupRows = folded(
     groups,
-    (
-      group,
-    ) => [
+    (group) => [
       ...cells([group], [groups[0]]),
       formatInteger(group.parts),
-      groupLabel(group),
+      groupCell(group),
     ],
-    (
-      tail,
-    ) => [
+    (tail) => [
       ...cells(tail),
       "",
       `${formatInteger(tail.length)} smaller groups`,
@@ -94,7 +91,7 @@ export function requestTable({ summary, parts, groups }: Report): string {
     ],
     columns("rrll", [["tokens", "share", "", "kind", "part"], ...partRows]),
     columns("rrlr", [["tokens", "share", "", "parts", "group"], ...groupRows]),
-    full === null ? [] : footnotes(parts),
+    full === null ? [] : footnotes(parts, nameOf),
   );
 }
 
@@ -102,11 +99,11 @@ function sizeOf(line: Figure): number {
   return line.tokens ?? line.estimate ?? 0;
 }
 
-/** Each part with its copies. `parts` must be in order of size. */
-function withCopies(parts: PartLine[]): PartLine[][] {
+/** Puts each part together with its copies. `parts` must be in order of size. */
+function withCopies(parts: PartLine[], nameOf: NameOf): PartLine[][] {
   const latest = new Map<string, PartLine[]>();
   return parts.flatMap((part) => {
-    const key = `${part.owner ?? part.group} ${unnumbered(part.name)}`;
+    const key = `${part.owner ?? part.group} ${nameOf(part).stem}`;
     const copies = latest.get(key);
     if (copies && Math.abs(sizeOf(copies[0]) - sizeOf(part)) <= COPY_TOKENS) {
       copies.push(part);
@@ -116,24 +113,21 @@ function withCopies(parts: PartLine[]): PartLine[][] {
   });
 }
 
-function unnumbered(name: string): string {
-  return name.replace(/ #\d+$/, "");
-}
-
-function groupLabel({ name, not_counted, parts }: GroupLine): string {
+function groupCell({ name, not_counted, parts }: GroupLine): string {
   return not_counted && not_counted < parts
-    ? `${name} (${not_counted} not counted)`
-    : name;
+    ? `${groupLabel(name)} (${not_counted} not counted)`
+    : groupLabel(name);
 }
 
 /** The notes that change how a figure reads, each once. */
-function footnotes(parts: PartLine[]): string[] {
+function footnotes(parts: PartLine[], nameOf: NameOf): string[] {
   const noted = parts.filter((part) =>
     part.tokens === null || part.note?.includes("preamble")
   );
   const notes = [...Map.groupBy(noted, (part) => part.note)].map(
     ([note, some]) => {
-      const names = some.slice(0, FEW_ROWS).map((part) => part.name).join(", ");
+      const names = some.slice(0, FEW_ROWS).map((part) => nameOf(part).label)
+        .join(", ");
       const more = some.length > FEW_ROWS
         ? ` and ${formatInteger(some.length - FEW_ROWS)} more`
         : "";

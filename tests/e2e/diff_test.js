@@ -83,7 +83,7 @@ Deno.test("parts match by group and name, largest change first, however the file
   }
   assertMatch(
     (await diff(file(BEFORE), file(AFTER))).stdout,
-    /100 -> 160 tokens \(\+60\)[^]*-30 +30 +0 +gone/,
+    /100 -> 160 tokens \(\+60\)[^]*-30 +30 +0 +tool +gone/,
   );
 });
 

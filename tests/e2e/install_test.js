@@ -64,7 +64,7 @@ async function assertWorks(program, PATH) {
   );
   assertMatch(
     (await use("size", EXAMPLE, "--upstream", fake.url)).stdout,
-    /~\d+ .*mcp:tracker/,
+    /~\d+ .*MCP server tracker/,
   );
 }
 

@@ -100,9 +100,9 @@ Deno.test("with no key, the example gets a full table of estimates and nothing i
   assertEquals([code, fake.calls], [0, []]);
   for (
     const group of [
-      "mcp:tracker",
-      "memory:/home/dev/orchard/CLAUDE.md",
-      "skills",
+      "MCP server tracker",
+      "/home/dev/orchard/CLAUDE.md",
+      "Skills",
     ]
   ) {
     assertMatch(stdout, new RegExp(`~\\d+ .* ${group}\n`));

@@ -41,10 +41,66 @@ Deno.test("a request's table folds an owner's identical parts", async () => {
   assertStored("request", requestTable(await sized(withHooks())));
 });
 
+Deno.test("a request's table has plain names, and only a repeat gets a place", async () => {
+  const { summary, parts: [part], groups } = await sized(example());
+  const memory = "memory:/shop/CLAUDE.md";
+  const rows = [
+    [
+      "context",
+      "hook:SessionStart",
+      "SessionStart:startup hook",
+      "hook SessionStart hook",
+    ],
+    [
+      "context",
+      "hook:SessionStart",
+      "SessionStart:startup hook #2",
+      "hook SessionStart hook (2nd)",
+    ],
+    [
+      "context",
+      "hook:SessionStart",
+      "SessionStart:startup hook #11",
+      "hook SessionStart hook (11th)",
+    ],
+    [
+      "context",
+      "hook:PostToolUse",
+      "PostToolUse:Read hook",
+      "hook PostToolUse hook for Read",
+    ],
+    ["conversation", "user", "user: Fix #2", "prompt Fix #2"],
+    ["conversation", "result:Bash", "Bash ls (result)", "result Bash ls"],
+    [
+      "conversation",
+      undefined,
+      "Bash pwd (result)",
+      "message Bash pwd (result)",
+    ],
+    ["agents", "agent:Plan", "Plan", "subagent Plan"],
+    [
+      memory,
+      memory,
+      "CLAUDE.md > Issue #3",
+      "memory shop/CLAUDE.md > Issue #3",
+    ],
+  ];
+  const parts = rows.map(([group, owner, name], at) => (
+    { ...part, kind: "section", group, owner, name, tokens: 1000 - 100 * at }
+  ));
+  const table = requestTable({ summary, parts, groups });
+  assertEquals(
+    table.split("\n").slice(3, 3 + rows.length)
+      .map((line) => line.replace(/^.*[█-▏] +/, "").replace(/ +/g, " ")),
+    rows.map((row) => row.at(-1)),
+  );
+});
+
 Deno.test("a diff's table", async () => {
+  const [before, after] = [await sized(example()), await sized(withHooks())];
   assertStored(
     "diff",
-    diffTable(diffReports(await sized(example()), await sized(withHooks()))),
+    diffTable(diffReports(before, after), [...before.parts, ...after.parts]),
   );
 });
 
