@@ -146,7 +146,7 @@ Deno.test("one line sizes a setup within a budget, and no model is called", asyn
     "mcp=8000",
   ], mcpConfig("pears"));
   assertEquals([code, fake.calls.length], [0, fake.counts.length]);
-  assertMatch(stdout, /dry run[^]*\d +mcp:pears/);
+  assertMatch(stdout, /dry run[^]*\d +MCP server pears/);
 });
 
 Deno.test("with no upstream, that line still estimates, but passes no budget", async () => {
