@@ -1,62 +1,42 @@
-import { fakeApi } from "../support/fake_api.js";
-import { prose } from "../support/requests.js";
-import { converse, richSetup, script } from "../support/session.js";
+import { loggingProject, workOnLogs } from "../support/rereading.js";
 import { historyOf } from "../support/transcripts.js";
 import { judge, show } from "./figures.js";
 
-const TURNS = 104;
+/** With the default window, this grows to about 350,000 tokens and never compacts. */
+const WORK = Array(130).fill(1);
 
-/** A session of the real client whose context grows to 500,000 tokens, unless it compacts. */
-async function session(settings) {
-  const setup = richSetup(
-    Object.fromEntries(
-      Array.from(
-        { length: TURNS },
-        (_, at) => [`${at}.log`, prose(28_000, at)],
-      ),
-    ),
-  );
-  const say = script(
-    Array.from(
-      { length: TURNS },
-      (_, at) => ["Bash", { command: `cat ${at}.log` }],
-    ),
-  );
-  using fake = fakeApi({
-    say,
-    onRequest: () => void (fake.calls.length = fake.messages.length = 0),
-  });
-  await converse(fake.url, setup, [[
-    "Read every log.",
-    "--settings",
-    JSON.stringify(settings),
-  ]]);
-  const prompts = fake.billed.map((usage) =>
-    usage.input_tokens + usage.cache_creation_input_tokens +
-    usage.cache_read_input_tokens
-  );
-  return {
-    prompts,
-    sent: prompts.reduce((a, b) => a + b),
-    projects: setup.projects,
-  };
-}
-
-/** The tokens that the `compaction` finding predicts, against running the client with its window. */
+/** What the `compaction` finding says that its window saves, against running the client with that window. */
 export async function compaction() {
-  const before = await session({ autoCompactWindow: 1_000_000 });
-  const { settings, tokens_sent } =
-    (await historyOf(before.projects, "--since", "1d")).finding.find((
-      { kind },
-    ) => kind === "compaction");
-  const after = await session(settings);
-  show("largest prompt", Math.max(...before.prompts), "tokens");
+  const setup = loggingProject();
+  const before = await workOnLogs(setup, { work: WORK });
+  const { finding } = await historyOf(setup.projects, "--since", "1d");
+  const { settings, cost_usd } = finding.find(({ kind }) =>
+    kind === "compaction"
+  );
+  const usual = await workOnLogs(setup, { work: WORK, settings });
+  const bad = await workOnLogs(setup, {
+    work: WORK,
+    settings,
+    again: [3, 3, 2],
+  });
+  show("largest prompt", before.largest, "tokens");
   show("window advised", settings.autoCompactWindow, "tokens");
-  show("largest prompt with it", Math.max(...after.prompts), "tokens");
-  show("saving predicted", tokens_sent / 1e6, "million tokens");
+  show("compactions with it", usual.compactions);
+  show("saving predicted", cost_usd, "dollars");
+  show("saved", before.cost - usual.cost, "dollars");
+  show(
+    "saved when reading twice as much again",
+    before.cost - bad.cost,
+    "dollars",
+  );
   judge(
     "real saving off the predicted one by",
-    Math.abs((before.sent - after.sent) / tokens_sent - 1),
+    Math.abs((before.cost - usual.cost) / cost_usd - 1),
     0.25,
+  );
+  judge(
+    "bill when reading twice as much / bill before",
+    bad.cost / before.cost,
+    1,
   );
 }

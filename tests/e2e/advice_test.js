@@ -6,29 +6,31 @@ import {
   assertMatch,
 } from "@std/assert";
 import { join } from "@std/path";
-import { mcpConfig } from "../support/claude.js";
+import { CLAUDE, mcpConfig } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
-import { jsonLines } from "../support/process.js";
+import { cli, jsonLines } from "../support/process.js";
 import { prose } from "../support/requests.js";
+import {
+  dollarsFor,
+  loggingProject,
+  workOnLogs,
+} from "../support/rereading.js";
 import { converse, richSetup, script, TASK } from "../support/session.js";
+import { startTrim } from "../support/setup.js";
 import { historyOf, textOf } from "../support/transcripts.js";
 
 const PAUSE_MS = 10 * 60_000;
-const BIG = Array.from(
-  { length: 900 },
-  (_, at) => prose(64, at).replaceAll("\n", " "),
-).join("\n");
 const bash = (command) => ["Bash", { command }];
 const echoes = (count) =>
   Array.from({ length: count }, (_, at) => bash(`echo ${at}`));
 const HELPER = ["Agent", { ...TASK, subagent_type: "general-purpose" }];
 
-/**
- * Does the work, takes the advice that `pick` finds, and does the work again.
- * With `pauses`, each `echo` takes ten minutes.
- */
-async function follow(pick, work, { pauses, env } = {}) {
-  const setup = richSetup({ "big.txt": BIG });
+const assertNear = (actual, expected) =>
+  assertAlmostEquals(actual, expected, 0.25 * Math.abs(expected));
+
+/** A project whose `work` runs a session and gives the usages that it was billed. */
+function project(files) {
+  const setup = richSetup(files);
   setup.args = [
     ...mcpConfig("pears"),
     "--allowedTools=Bash,mcp__pears",
@@ -37,9 +39,10 @@ async function follow(pick, work, { pauses, env } = {}) {
   ];
   const known = new Set();
 
-  async function session(more) {
+  /** With `pauses`, each `echo` takes ten minutes. Each session begins with a cold cache. */
+  async function work(steps, { pauses, env } = {}) {
     using api = fakeApi({
-      say: script(...work(setup.cwd)),
+      say: script(...steps),
       onMessage({ body }) {
         const last = body.messages.findLast(({ role }) => role === "assistant");
         if (pauses && JSON.stringify(last ?? "").includes("echo ")) {
@@ -47,32 +50,63 @@ async function follow(pick, work, { pauses, env } = {}) {
         }
       },
     });
-    await converse(api.url, { ...setup, env: { ...setup.env, ...more } }, [
+    await converse(api.url, { ...setup, env: { ...setup.env, ...env } }, [
       "Go.",
     ]);
     const written = transcriptsIn(setup.projects).filter((path) =>
       !known.has(path)
     );
     written.forEach((path) => known.add(path));
-    if (pauses) insertPauses(written);
-    return historyOf(setup.projects, "--since", "1d");
+    if (pauses) insertPauses(written, [...known]);
+    return api.billed;
   }
+  return {
+    ...setup,
+    work,
+    history: () => historyOf(setup.projects, "--since", "1d"),
+  };
+}
 
-  const before = await session(env);
+const costOf = (usages) =>
+  usages.reduce((sum, usage) => sum + dollarsFor(usage), 0);
+
+/** Does the work, takes the advice that `pick` finds, and does the work again, or else `laterSteps`. */
+async function follow(pick, steps, { pauses, env, laterSteps = steps } = {}) {
+  const at = project();
+  await at.work(steps, { pauses, env });
+  const before = await at.history();
   const advised = before.finding.find(pick);
   assert(advised?.action, JSON.stringify(before.finding));
   Deno.writeTextFileSync(
-    join(setup.cwd, ".claude/settings.local.json"),
+    join(at.cwd, ".claude/settings.local.json"),
     JSON.stringify(advised.settings ?? {}),
   );
-  const both = await session();
+  await at.work(laterSteps, { pauses });
+  const both = await at.history();
 
-  const { action, settings, advice } = both.finding.find(pick);
-  assertEquals([action, settings], [null, null]);
-  assertMatch(advice, /has stopped since/);
+  const { action, settings, since, saved_usd } = both.finding.find(pick);
+  assertEquals([advised.saving, action, settings], ["replayed", null, null]);
+  assertMatch(since, /^\d{4}-/);
   const saved = 2 * before.run.cost_usd - both.run.cost_usd;
-  console.log(`predicted $${advised.cost_usd}, saved $${saved.toFixed(6)}`);
-  assertAlmostEquals(saved, advised.cost_usd, 0.25 * advised.cost_usd);
+  console.log(
+    `predicted $${advised.cost_usd}, saved $${saved}, told $${saved_usd}`,
+  );
+  assertNear(saved, advised.cost_usd);
+  return { saved, told: saved_usd };
+}
+
+/** Runs `trim --write`, and gives a function that runs the command which it ended with. */
+async function trimAndAskLater(at, ...flags) {
+  using fake = fakeApi();
+  const words = [...flags, "--write", "--no-count"];
+  const { code, stdout, stderr } = await startTrim(fake, words, [CLAUDE], at)
+    .ended;
+  assertEquals(code, 0, stderr);
+  const [, ...command] = stdout.trim().split("\n").at(-1).trim().split(" ");
+  return async () => ({
+    screen: (await cli(command, at)).stdout.replace(/\s+/g, " "),
+    lines: jsonLines((await cli([...command, "--json"], at)).stdout),
+  });
 }
 
 function transcriptsIn(folder) {
@@ -86,10 +120,11 @@ function transcriptsIn(folder) {
   }).toArray();
 }
 
-/** The fake's clock can jump and the client's cannot, so what came before each `echo` ended is moved back. */
-function insertPauses(paths) {
-  const files = paths.map((path) => jsonLines(Deno.readTextFileSync(path)));
-  const ends = files.flat().filter(({ type, message }) =>
+/** The fake's clock can jump and the client's cannot, so all that came before each new `echo` ended is moved back. */
+function insertPauses(written, paths) {
+  const linesIn = (path) => jsonLines(Deno.readTextFileSync(path));
+  const files = paths.map(linesIn);
+  const ends = written.flatMap(linesIn).filter(({ type, message }) =>
     type === "user" && /^\d+$/.test(message.content[0].content)
   ).map(({ timestamp }) => timestamp);
   for (const [at, lines] of files.entries()) {
@@ -106,40 +141,103 @@ const about = (name) => ({ owner, kind }) => `${kind} ${owner}` === name;
 const isLifetime = (words) => ({ kind, advice }) =>
   kind === "cache_ttl" && advice.includes("subagents") === words;
 
-Deno.test("the cap on Read saves what was said", () =>
-  follow(
-    about("large_results result:Read"),
-    (cwd) => [[["Read", { file_path: join(cwd, "big.txt") }], ...echoes(8)]],
-  ));
+Deno.test("Sonnet for subagents saves what was said, when it takes a quarter more turns", async () => {
+  const { told } = await follow(
+    ({ kind }) => kind === "subagent_model",
+    [[HELPER], echoes(11)],
+    { laterSteps: [[HELPER], echoes(14)] },
+  );
+  assertEquals(told, null);
+});
 
-Deno.test("the cap on Bash saves what was said", () =>
-  follow(
-    about("large_results result:Bash"),
-    () => [[bash("head -c 25000 big.txt"), ...echoes(8)]],
-  ));
+Deno.test("an hour's cache for subagents saves what was said, and history then tells that", async () => {
+  const { saved, told } = await follow(
+    isLifetime(true),
+    [[HELPER], echoes(5)],
+    { pauses: true },
+  );
+  assertNear(told, saved);
+});
 
-Deno.test("the cap on servers saves what was said", () =>
-  follow(
-    ({ kind }) => kind === "large_results",
-    () => [[["ToolSearch", { query: "select:mcp__pears__list" }], [
-      "mcp__pears__list",
-      { times: 3000 },
-    ], ...echoes(8)]],
-  ));
-
-Deno.test("Sonnet for subagents saves what was said", () =>
-  follow(({ kind }) => kind === "subagent_model", () => [[HELPER], echoes(8)]));
-
-Deno.test("an hour's cache for subagents saves what was said", () =>
-  follow(isLifetime(true), () => [[HELPER], echoes(5)], { pauses: true }));
-
-Deno.test("an hour's cache saves what was said", () =>
-  follow(isLifetime(false), () => [echoes(5)], { pauses: true }));
+Deno.test("an hour's cache saves what was said, and history then tells that", async () => {
+  const { saved, told } = await follow(isLifetime(false), [echoes(5)], {
+    pauses: true,
+  });
+  assertNear(told, saved);
+});
 
 Deno.test("turning the cache on saves what was said", () =>
-  follow(({ kind }) => kind === "no_cache", () => [echoes(12)], {
+  follow(({ kind }) => kind === "no_cache", [echoes(12)], {
     env: { DISABLE_PROMPT_CACHING: "1" },
   }));
 
-Deno.test("turning off an unused tool saves what was said", () =>
-  follow(about("unused tool:Workflow"), () => [echoes(10)]));
+Deno.test("turning off an unused tool saves what was said, and history then tells that", async () => {
+  const { saved, told } = await follow(about("unused tool:Workflow"), [
+    echoes(10),
+  ]);
+  assertNear(told, saved);
+});
+
+Deno.test("the command that trim ends with shows what a cut and a shorter CLAUDE.md saved", async () => {
+  const memory = (chars) => `# Orchard\n\n${prose(chars)}\n`;
+  const at = project({ "CLAUDE.md": memory(20_000) });
+  const work = async () => costOf(await at.work([echoes(10)]));
+  const whole = await work();
+  const askLater = await trimAndAskLater(at, "--cut", "tool:Workflow");
+  const afterCut = await work();
+  Deno.writeTextFileSync(join(at.cwd, "CLAUDE.md"), memory(8000));
+  const afterBoth = await work();
+
+  const { screen, lines } = await askLater();
+  const cut = lines.find(about("unused tool:Workflow")).saved_usd;
+  const shorter =
+    lines.find(about(`fixed_text memory:${at.cwd}/CLAUDE.md`)).saved_usd;
+  console.log(`cut: told $${cut}, saved $${2 * (whole - afterCut)}`);
+  console.log(`CLAUDE.md: told $${shorter}, saved $${afterCut - afterBoth}`);
+  assertNear(cut, 2 * (whole - afterCut));
+  assertNear(shorter, afterCut - afterBoth);
+  assertMatch(screen, /Turning off the tool Workflow has saved about \$0\.0/);
+  assertMatch(screen, /Shortening \S+CLAUDE\.md has saved about \$0\.0/);
+});
+
+Deno.test("the command that trim ends with shows a lifetime that did not pay as a loss", async () => {
+  const at = project();
+  await at.work([echoes(5)], { pauses: true });
+  const unchanged = costOf(await at.work([echoes(5)]));
+  const askLater = await trimAndAskLater(at, "--apply", "cache_ttl");
+  const saved = unchanged - costOf(await at.work([echoes(5)]));
+
+  const { screen, lines } = await askLater();
+  const told =
+    lines.find(({ kind, since }) => kind === "cache_ttl" && since).saved_usd;
+  console.log(`told $${told}, saved $${saved}`);
+  assert(saved < 0);
+  assertNear(told, saved);
+  assertMatch(screen, /for an hour has been a loss of about \$0\.0/);
+});
+
+Deno.test("a window saves what was said when the model reads again, and is not advised once it is followed", async () => {
+  const at = loggingProject();
+  const work = [...Array(16).fill(4), ...Array(50).fill(0)];
+  const advice = async () =>
+    (await historyOf(at.projects, "--since", "1d")).finding
+      .find(({ kind }) => kind === "compaction");
+  const before = await workOnLogs(at, { work });
+  const { settings, cost_usd } = await advice();
+
+  const saved = [];
+  for (const again of [[4], [3, 3, 2]]) {
+    const { cost, compactions } = await workOnLogs(at, {
+      work,
+      again,
+      settings,
+    });
+    assert(compactions > 0);
+    saved.push(before.cost - cost);
+    const { action, since } = await advice();
+    assertEquals([action, typeof since], [null, "string"]);
+  }
+  console.log(`predicted $${cost_usd}, saved $${saved.join(" and $")}`);
+  assertNear(saved[0], cost_usd);
+  assert(saved[1] > 0);
+});
