@@ -260,6 +260,8 @@ export const TRANSCRIPT_HEAD_LINES = 200;
 export const RECENT_REQUESTS = 32;
 /** Sessions that a live page keeps in memory, and so reads only the new lines of. */
 export const FOLLOWED_SESSIONS = 8;
+/** A live page reads the parts of its sessions for this long at a time, and then answers what was asked meanwhile. */
+export const LISTING_MS = 200;
 /** A live page looks at all transcripts this often even so: a network drive reports no changes. */
 export const WATCH_DOUBT_MS = 30_000;
 /** With no `--since`, a history goes back as far as Claude Code keeps transcripts. */
@@ -270,14 +272,16 @@ export const SETUP_CHANGE = {
   /** Of a start that was not recorded. It is known only by the bill, and holds the state of git. */
   billedTokens: 1000,
 };
+/** `--compare` names a model whose share of the turns moved by at least this much. Less explains little. */
+export const MODEL_SHIFT = 0.02;
+/** The screen says what scripted sessions cost once they are over this share of the bill. */
+export const SCRIPTED_SHARE = 0.1;
 /** The time of a file's last change comes in whole seconds, so a file this new is not cached. */
 export const STAMP_STEP_MS = 1000;
 /** The cache of what was worked out of transcripts. */
 export const CACHE = {
   /** Summaries of one session: whole, cut by two periods that are compared, and one more. */
   summaries: 4,
-  /** A shorter list is quicker to store as it is than by column. */
-  columnRows: 20,
   /** SQLite reads a page at a time, and a summary has tens of kilobytes. */
   pageBytes: 16_384,
   /** Written in one transaction: few of them, and little lost if the run is killed. */

@@ -17,8 +17,9 @@ import { readReply, readReport } from "../lib/runs/schemas.ts";
 import { eventsOf, sse } from "./support/fake_api.js";
 import { randomConversation } from "./support/generate.js";
 import { example, request, seeded, text } from "./support/requests.js";
+import { usageOf } from "../lib/query/turn_tokens.ts";
 import { usageTable } from "../lib/terminal/usage_table.ts";
-import { readHistory } from "../lib/history/history.ts";
+import { readHistory } from "../lib/history/history_source.ts";
 import { readTurns, total } from "./support/ledger.js";
 import { scratch } from "./support/process.js";
 import { textOf, transcript } from "./support/transcripts.js";
@@ -202,8 +203,11 @@ Deno.test("a damaged transcript loses no reply whose own lines are whole", async
         dir: scratch({ "s1.jsonl": file }),
         since: 0,
       });
-      const { usage, groups, warnings } = report;
-      if (spareReplies) assertEquals(usage, clean.usage, `seed ${seed}`);
+      const { turns, owners, warnings } = report;
+      const usage = usageOf(turns);
+      if (spareReplies) {
+        assertEquals(usage, usageOf(clean.turns), `seed ${seed}`);
+      }
       assert(
         warnings.filter((text) => text.includes("could not be used")).length <=
           1,
@@ -212,7 +216,7 @@ Deno.test("a damaged transcript loses no reply whose own lines are whole", async
       assert(!/NaN|undefined/.test(usageTable(report)), `seed ${seed}`);
       if (!spareReplies) continue;
       assertEquals(
-        total(groups, "tokens_sent"),
+        total(owners, "tokens"),
         usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
         `seed ${seed}`,
       );

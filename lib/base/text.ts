@@ -30,17 +30,6 @@ export function plural(count: number, noun: string): string {
   return `${formatInteger(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function dollars(cost: number | null): string {
-  if (cost === null) return "-";
-  if (cost > 0 && cost < 0.0005) return "<$0.001";
-  return `$${
-    cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2).replace(
-      /\B(?=(\d{3})+\.)/g,
-      ",",
-    )
-  }`;
-}
-
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-/** Times are milliseconds since 1970, and NaN where one is not known. Days are local. */
+/** Times are milliseconds since 1970, and undefined where one is not known. Days are local. */
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
@@ -14,8 +14,11 @@ export interface Period {
 export const ALL_TIME: Period = { since: 0, until: Infinity };
 
 /** An unknown time is in every period that is still open, so that its turn is not lost. */
-export function isWithin(time: number, { since, until }: Period): boolean {
-  return Number.isNaN(time)
+export function isWithin(
+  time: number | undefined,
+  { since, until }: Period,
+): boolean {
+  return time === undefined
     ? until === Infinity
     : time >= since && time < until;
 }
@@ -30,9 +33,9 @@ export function startOfDay(time: number, days = 0): number {
 /** The latest day that was asked for. Turns come in order, and a `Date` is slow. */
 let lastDay = { since: 0, until: 0, name: "" };
 
-/** As `2026-12-01`. */
-export function dayOf(time: number): string | null {
-  if (!Number.isFinite(time)) return null;
+/** Returns a time's local day, as `2026-12-01`. */
+export function dayOf(time: number | undefined): string | null {
+  if (time === undefined) return null;
   if (!isWithin(time, lastDay)) {
     const [since, until] = [startOfDay(time), startOfDay(time, 1)];
     lastDay = { since, until, name: localTime(time).slice(0, 10) };
@@ -48,12 +51,22 @@ export function mondayOf(day: string | null): string | null {
   return isoTime(date.getTime() - sinceMonday * DAY_MS)!.slice(0, 10);
 }
 
-/** As `2026-12-01 09:30`. */
+/** Writes a time as `2026-12-01 09:30`. */
 export function localTime(time: number): string {
   const shifted = time - new Date(time).getTimezoneOffset() * MINUTE_MS;
   return new Date(shifted).toISOString().slice(0, 16).replace("T", " ");
 }
 
-export function isoTime(time: number): string | null {
-  return Number.isFinite(time) ? new Date(time).toISOString() : null;
+export function isoTime(time: number | undefined): string | null {
+  return time === undefined ? null : new Date(time).toISOString();
+}
+
+/** Reads an ISO time. Returns undefined for any other text. */
+export function parseTime(text: string): number | undefined {
+  return Date.parse(text) || undefined;
+}
+
+/** Returns the milliseconds from one time to another, if both are known. */
+export function elapsed(from?: number, to?: number): number | undefined {
+  return from === undefined || to === undefined ? undefined : to - from;
 }

@@ -125,7 +125,7 @@ export const COMMANDS = {
       by: {
         value: "KEY[,KEY]",
         help:
-          "One table by day, week, month, model, session, project,\nbranch, version, agent, skill, prompt, owner or kind",
+          "One table by day, week, month, model, session, project,\nbranch, version, agent, skill, effort, entrypoint, prompt,\nowner or kind",
       },
       compare: { help: "Say why the cost differs from the period before" },
       csv: { help: "Print the rows of --by as CSV. Default: by day" },

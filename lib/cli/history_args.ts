@@ -2,11 +2,11 @@
 import { misuse } from "../base/exit.ts";
 import { ALL_TIME, type Period } from "../base/time.ts";
 import {
+  COARSE_KEYS,
   isSplitting,
   isTime,
   type Key,
   KEYS,
-  SLICE_KEYS,
 } from "../query/keys.ts";
 import { type CommandLine, refuseTogether } from "./command_line.ts";
 import { readPeriod } from "./when.ts";
@@ -66,12 +66,12 @@ function readKeys(text: string | undefined): Key[] {
   const split = keys.find(isSplitting);
   const other = split &&
     keys.find((key) =>
-      key !== split && !SLICE_KEYS.some((allowed) => allowed === key)
+      key !== split && !COARSE_KEYS.some((allowed) => allowed === key)
     );
   if (other) {
     throw misuse(
       `--by ${split} combines only with ${
-        SLICE_KEYS.join(", ")
+        COARSE_KEYS.join(", ")
       }, not with ${other}`,
     );
   }

@@ -1,24 +1,24 @@
 import { resolve } from "@std/path";
 import { Failure } from "../base/exit.ts";
 import type { HistoryArgs } from "../cli/args.ts";
-import { cacheFolder } from "../history/cache/folder.ts";
+import { openCache } from "../history/cache/cache.ts";
+import { type CacheFolder, cacheFolder } from "../history/cache/folder.ts";
 import { subagentsOf, transcriptsFolder } from "../history/transcript_files.ts";
 import { isGranted, need } from "../sandbox/grants.ts";
 import { view } from "./view.ts";
 
 /** Reports on past sessions, from Claude Code's own transcripts. */
-export function history(args: HistoryArgs): Promise<number> {
+export async function history(args: HistoryArgs): Promise<number> {
   const places: string[] = args.dirs.length
     ? args.dirs.map((dir) => resolve(dir))
     : [transcriptsFolder()];
+  const cache = args.cache ? cacheFolder() : undefined;
   // A live page waits for a first session, unless a folder was misspelt beside others.
-  if (args.live === undefined || places.length > 1) places.forEach(mustExist);
+  if (args.live === undefined || places.length > 1) {
+    await refuseMissing(places.filter(isMissing), cache);
+  }
   const { by, csv, project, ...asked } = args.question;
   const question = { ...asked, project: project && projectPath(project) };
-  // A live page reads sessions piece by piece, and the cache holds only what was read whole.
-  const cache = args.cache && args.live === undefined
-    ? cacheFolder()
-    : undefined;
   const subagents = places.map(subagentsOf).filter((path) =>
     isGranted("read", path)
   );
@@ -39,15 +39,29 @@ function projectPath(path: string): string {
   }
 }
 
-function mustExist(path: string): void {
+function isMissing(path: string): boolean {
   need("read", path);
   try {
     Deno.statSync(path);
+    return false;
   } catch (error) {
     // Any other fault is met again when it is read, and reported then.
-    if (!(error instanceof Deno.errors.NotFound)) return;
-    throw new Failure(
-      `no transcript in ${path}, which does not exist. Name Claude Code's projects folder`,
-    );
+    return error instanceof Deno.errors.NotFound;
   }
+}
+
+/** Whoever deleted these places wants their prompts gone, so they are erased from the cache first. */
+async function refuseMissing(
+  missing: string[],
+  folder?: CacheFolder,
+): Promise<void> {
+  if (!missing.length) return;
+  const cache = await openCache(folder);
+  cache.keepOnly(missing, []);
+  cache.close();
+  throw new Failure(
+    `no transcript in ${
+      missing[0]
+    }, which does not exist. Name Claude Code's projects folder`,
+  );
 }

@@ -9,7 +9,7 @@ import { isGranted } from "../sandbox/grants.ts";
 import { dropPermissions, startJob } from "./start_job.ts";
 import type { Format } from "../terminal/output.ts";
 import { destinationAt } from "../runs/replace_file.ts";
-import type { Subject } from "./view_input.ts";
+import type { Subject } from "./view_job.ts";
 
 /** `read` is what the job may read, beside the cache and the page that it replaces. */
 export async function view(
@@ -41,11 +41,10 @@ export async function view(
     columns: screenWidth(columns),
     ...shape,
   };
-  // A page needs each session's parts, which are too many to pass between threads.
-  const { port1: helper, port2: port } =
-    subject.of === "history" && !page && live === undefined
-      ? new MessageChannel()
-      : {};
+  // A written page needs each session's parts, which are too many to pass between threads.
+  const { port1: helper, port2: port } = subject.of === "history" && !page
+    ? new MessageChannel()
+    : {};
   const job = startJob("view", {
     subject,
     prices,

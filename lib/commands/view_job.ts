@@ -1,16 +1,26 @@
 /** The confined job behind `report` and `history`: it reads, adds up and renders. */
 import type { ViewArgs } from "../cli/args.ts";
-import type { Source } from "../ledger/source.ts";
-import type { SessionSummary } from "../ledger/summary.ts";
+import type { CacheFolder } from "../history/cache/folder.ts";
+import type { Question } from "../history/question.ts";
 import type { Mode } from "../page/data/page_index.ts";
-import type { PageFile } from "../page/page_file.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { answeredReportOf } from "../query/answers.ts";
-import { type Format, outputOf } from "../terminal/output.ts";
+import { withoutText } from "../query/no_text.ts";
+import type { OnProgress, Source } from "../query/source.ts";
 import type { Destination } from "../runs/replace_file.ts";
+import type { RunsOptions } from "../runs/run_summaries.ts";
 import type { Link } from "../sandbox/link.ts";
-import { type OnProgress, openInput, type Subject } from "./view_input.ts";
-import { withoutText } from "./view_no_text.ts";
+import { type Format, outputOf } from "../terminal/output.ts";
+
+/** What to read. */
+export type Subject =
+  | { of: "runs" } & Pick<RunsOptions, "dir" | "run" | "all">
+  | {
+    of: "history";
+    places: string[];
+    question: Question;
+    cache?: CacheFolder;
+  };
 
 export interface ViewOptions extends Pick<ViewArgs, "noText" | "live"> {
   subject: Subject;
@@ -18,7 +28,7 @@ export interface ViewOptions extends Pick<ViewArgs, "noText" | "live"> {
   format: Format;
   /** Where `--html` writes. */
   page?: Destination;
-  /** To a second thread that reads a history. */
+  /** The port to a second thread that reads a history. */
   helper?: MessagePort;
 }
 
@@ -40,49 +50,53 @@ export async function run(
   };
   const onProgress: OnProgress = (done, total) =>
     link.say({ type: "progress", done, total, of: `${mode.of}s` });
-  const opened = await openInput(subject, {
-    ...options,
-    follow: mode.live,
-    onOpened: (isLarge) => link.say({ type: "opened", isLarge }),
-    onProgress,
-  });
+  const opened = await openSource(options, link, onProgress);
+  const source = noText ? withoutText(opened) : opened;
 
   if (live !== undefined) {
-    const { serveLive } = await import("./view_live.ts");
-    const address = await serveLive(opened, mode, live, onProgress);
+    const { serveLive } = await import("../page/live.ts");
+    const address = await serveLive(source, mode, live);
     return link.say({ type: "output", text: `${address}\n` });
   }
-  {
-    using input = noText ? withoutText(opened) : opened;
+  try {
     const page = options.page &&
       (await import("../page/page_file.ts")).pageFile(options.page, mode);
-    const summaries = !page && await input.summaries?.() ||
-      await readAll(await input.source(), page, onProgress);
-    if (!summaries.length) {
-      throw new Error([input.whyEmpty(), ...input.warnings()].join(". "));
+    const loaded = await source.load(page?.add);
+    if (!loaded.summaries.length) {
+      throw new Error([source.whyEmpty(), ...loaded.warnings].join(". "));
     }
-    const report = answeredReportOf(summaries, await input.background?.());
-    report.warnings.push(...input.warnings());
-    await page?.write(report);
+    const report = answeredReportOf(loaded);
+    await page?.write(report, source, onProgress);
     for await (const text of outputOf(report, options.format)) {
       link.say({ type: "output", text });
     }
     report.warnings.forEach(link.warn);
+  } finally {
+    source[Symbol.dispose]();
   }
   link.say({ type: "finished" });
 }
 
-async function readAll(
-  source: Source,
-  page: PageFile | undefined,
+/** Each command loads only its own readers. */
+async function openSource(
+  { subject, prices, helper, live }: ViewOptions,
+  link: Link<ViewNotice>,
   onProgress: OnProgress,
-): Promise<SessionSummary[]> {
-  const summaries = new Map<string, SessionSummary>();
-  for await (const analysis of source.changed(onProgress)) {
-    summaries.set(analysis.summary.id, structuredClone(analysis.summary));
-    page?.add(analysis);
+): Promise<Source> {
+  const follow = live !== undefined;
+  if (subject.of === "runs") {
+    link.say({ type: "opened", isLarge: false });
+    const { openRuns } = await import("../runs/run_summaries.ts");
+    return openRuns({ ...subject, prices, follow, onProgress });
   }
-  return (source.ids?.() ?? [...summaries.keys()]).map((id) =>
-    summaries.get(id)!
+  const { openHistory } = await import("../history/history.ts");
+  const { historySource } = await import("../history/history_source.ts");
+  using stack = new DisposableStack();
+  const history = stack.use(
+    await openHistory({ ...subject, prices, helper, onProgress }),
   );
+  link.say({ type: "opened", isLarge: history.sessions.length > 1 });
+  const source = await historySource(history, subject.question, follow);
+  stack.move();
+  return source;
 }

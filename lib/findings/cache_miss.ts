@@ -90,7 +90,9 @@ export const cacheMiss: Rule = {
 };
 
 /** Why one miss happened, in a few words. */
-export function missCause({ cause, name, path, pauseMs }: CacheMiss): string {
+export function missCause(
+  { cause, name, path, pauseMs = -1 }: CacheMiss,
+): string {
   const timed = isTimed(cause) && pauseMs >= 0;
   return CAUSES[cause] + (name ? `: ${name}` : "") +
     (path ? ` (${path})` : "") +
@@ -106,14 +108,10 @@ function missesIn(session: SessionSummary, isNeverRead: boolean): PlacedMiss[] {
       : turns.find((turn) => turn.request === request);
     return conversations[(turn?.conversation ?? 0) - 1];
   };
-  return misses.map((found) => {
-    // Where the cache had expired anyway, keeping the prompt as it was would have saved nothing.
-    const miss: CacheMiss = found.expired
-      ? { ...found, cause: "expired", name: undefined }
-      : found;
+  return misses.map((miss) => {
     const { kind, fixed = 0 } = conversationOf(miss) ?? {};
     const remedy = remedyFor(miss, kind === "main", isNeverRead);
-    const isShort = miss.expired && miss.pauseMs <= LIFE_MS["1h"];
+    const isShort = miss.cause === "expired" && miss.pauseMs! <= LIFE_MS["1h"];
     const topic = isShort
       ? shortPausesIn(kind === "subagent" ? kind : "main")
       : undefined;
@@ -141,7 +139,7 @@ function remedyFor(
   if (!isMain) return undefined;
   if (cause === "model" || cause === "settings") return REMEDIES[cause];
   if (cause === "expired") {
-    return pauseMs > LIFE_MS["1h"] ? REMEDIES.longBreak : undefined;
+    return pauseMs! > LIFE_MS["1h"] ? REMEDIES.longBreak : undefined;
   }
   if (owner?.kind === "mcp") return REMEDIES.servers;
   return OWN_TEXT.includes(owner?.kind ?? "") ? REMEDIES.ownText : undefined;
@@ -206,7 +204,9 @@ function noteOn(misses: PlacedMiss[]): string | undefined {
 }
 
 function pausesBefore(misses: PlacedMiss[]): string {
-  const pauses = misses.map((miss) => miss.pauseMs).filter((ms) => ms >= 0)
+  const pauses = misses.map((miss) => miss.pauseMs ?? -1).filter((ms) =>
+    ms >= 0
+  )
     .sort((a, b) => a - b);
   if (!pauses.length) return "";
   const ends = new Set([pauses[0], pauses.at(-1)!].map(duration));

@@ -2,6 +2,7 @@
 import { WITHOUT_PAUSES } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
 import { plural } from "../base/text.ts";
+import { elapsed } from "../base/time.ts";
 import type { TurnFacts } from "../ledger/facts.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
@@ -44,7 +45,9 @@ export const cacheTtl: Rule = {
   savingsIn: ({ conversations }) =>
     SETTINGS.flatMap(({ key, kinds }) => {
       const turns = conversations.filter(({ kind }) => kinds.includes(kind))
-        .flatMap(({ turns }) => turns).sort((a, b) => a.started - b.started);
+        .flatMap(({ turns }) => turns).sort((a, b) =>
+          elapsed(b.started, a.started) ?? 0
+        );
       const lastWrite = turns.findLast(({ bill }) => writtenTokens(bill));
       if (!lastWrite) return [];
       const inForce = lastWrite.bill.cache_write_1h ? "1h" : "5m";
@@ -83,8 +86,10 @@ export const cacheTtl: Rule = {
  */
 function withPauses(turns: TurnFacts[], isMain: boolean): TimedTurn[] {
   return turns.map((turn, at) => {
-    if (!isNaN(turn.pauseMs)) return turn;
-    if (at) return { ...turn, pauseMs: turn.started - turns[at - 1].started };
+    if (turn.pauseMs !== undefined) return turn;
+    if (at) {
+      return { ...turn, pauseMs: elapsed(turns[at - 1].started, turn.started) };
+    }
     return isMain ? { ...turn, pauseMs: 0 } : turn;
   });
 }
@@ -111,7 +116,9 @@ function hadTimeToPause({ bySession }: Total, kinds: string[]): boolean {
   const sessions = [...bySession].filter(([, { amount }]) => amount.tokens)
     .map(([session]) => turnsIn(session, kinds));
   const gaps = sessions.flatMap((turns) =>
-    turns.slice(1).map(({ started }, at) => started - turns[at].started)
+    turns.slice(1).map(({ started }, at) =>
+      elapsed(turns[at].started, started) ?? 0
+    )
   );
   const workMs = sum(gaps.filter((ms) => ms > 0 && ms <= LIFE_MS["1h"]));
   return sessions.length >= WITHOUT_PAUSES.sessions ||
@@ -168,9 +175,9 @@ function draftOf(
 function replay(turns: TimedTurn[], life: Lifetime): Evidence {
   const saving = noEvidence();
   for (const turn of turns) {
-    const { bill, pauseMs, expired } = turn;
+    const { bill, pauseMs = Infinity, expired } = turn;
     // A pause of unknown length is taken to have outlasted five minutes.
-    const outlived = !(pauseMs <= LIFE_MS["5m"]) && bill.cache_write_1h;
+    const outlived = pauseMs > LIFE_MS["5m"] && bill.cache_write_1h;
     const lost = life === "5m" && outlived ? bill.cache_read : 0;
     const kept = life === "1h" && pauseMs <= LIFE_MS["1h"]
       ? Math.min(expired, writtenTokens(bill))
@@ -180,7 +187,7 @@ function replay(turns: TimedTurn[], life: Lifetime): Evidence {
     replayed.cache_read += kept - lost;
     addReplay(saving, turn, replayed);
     saving.amount.tokens += life === "1h" ? kept : bill.cache_write_1h;
-    if (kept || lost && pauseMs) saving.cases++;
+    if (kept || lost && turn.pauseMs) saving.cases++;
   }
   return saving;
 }

@@ -146,7 +146,7 @@ function lastCompactionIn(session: SessionSummary): Compaction | undefined {
   if (session.kind === "session") return session.autoCompaction;
   const turn = turnsIn(session, ["compaction"]).at(-1);
   return turn &&
-    { time: turn.started, tokens: promptTokens(passesOf(turn.usage!)[0]) };
+    { time: turn.started ?? 0, tokens: promptTokens(passesOf(turn.usage!)[0]) };
 }
 
 /** When the first of `own` came that no larger prompt has followed. Undefined if one followed the last. */
@@ -161,7 +161,7 @@ function inForceSince(
     const larger = turnsIn(session, COMPACTED).findLast(({ usage }) =>
       promptTokens(passesOf(usage!)[0]) > most
     );
-    if (larger && larger.started > lastLarger) lastLarger = larger.started;
+    lastLarger = Math.max(lastLarger, larger?.started ?? -Infinity);
   }
   return own.find(({ time }) => time >= lastLarger)?.time;
 }

@@ -232,15 +232,17 @@ function historyOf(all: SessionSummary[], offered: Offered[]): History {
   };
 }
 
-function carriedBy({ owners }: SessionSummary): Map<string, Carried> {
-  return new Map(
-    owners.filter(({ turns }) => turns).map((
-      { owner, turns, sent, estimated },
-    ) => [
-      ownerName(owner),
-      { turns, tokens: (sent.tokens + estimated.tokens) / turns },
-    ]),
-  );
+function carriedBy(
+  { costs, turnsByOwner }: SessionSummary,
+): Map<string, Carried> {
+  const carried = new Map<string, Carried>();
+  for (const { owner, tokens } of costs) {
+    const turns = owner && turnsByOwner.get(ownerName(owner));
+    if (!turns) continue;
+    carried.getOrInsert(ownerName(owner), { turns, tokens: 0 }).tokens +=
+      tokens / turns;
+  }
+  return carried;
 }
 
 /** A git repository's settings also hold in its subfolders, which are projects of their own here. */

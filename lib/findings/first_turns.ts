@@ -1,4 +1,5 @@
 /** A session's first turn can read what another session left in the cache, which only a whole history shows. */
+import { elapsed } from "../base/time.ts";
 import type { TurnFacts } from "../ledger/facts.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { LIFE_MS, passesOf } from "../pricing/bill.ts";
@@ -16,14 +17,15 @@ export function firstTurns(
 ): Map<SessionSummary, TimedTurn> {
   const times: number[] = [];
   for (const { turns } of sessions) {
-    for (const { started } of turns) times.push(started);
+    for (const { started } of turns) if (started) times.push(started);
   }
   const inOrder = Float64Array.from(times).sort();
-  const pauses = new Map<number, number>();
-  for (const { started } of sessions) pauses.set(started, NaN);
+  const pauses = new Map<number | undefined, number | undefined>(
+    sessions.map(({ started }) => [started, undefined]),
+  );
   inOrder.forEach((time, at) => {
     if (pauses.has(time) && time !== inOrder[at - 1]) {
-      pauses.set(time, time - inOrder[at - 1]);
+      pauses.set(time, elapsed(inOrder[at - 1], time));
     }
   });
 
@@ -35,8 +37,10 @@ export function firstTurns(
       const [first] = turnsIn(session, ["main"]);
       if (!first || first.previousPrompt) continue;
       const [bill] = passesOf(first.usage!);
-      const pauseMs = pauses.get(session.started)!;
-      const expired = !bill.cache_read && pauseMs > LIFE_MS["5m"] ? shared : 0;
+      const pauseMs = pauses.get(session.started);
+      const expired = !bill.cache_read && (pauseMs ?? 0) > LIFE_MS["5m"]
+        ? shared
+        : 0;
       found.set(session, { bill, rates: first.rates, pauseMs, expired });
       if (bill.cache_read) {
         shared = Math.min(shared || Infinity, bill.cache_read);

@@ -45,7 +45,7 @@ function replay(turns: TurnFacts[]): Evidence {
   for (const turn of turns) {
     const { input } = turn.bill;
     if (input < UNCACHED.tokens) continue;
-    const isWarm = turn.model === model && !(turn.pauseMs > LIFE_MS["5m"]);
+    const isWarm = turn.model === model && (turn.pauseMs ?? 0) <= LIFE_MS["5m"];
     const read = isWarm ? Math.min(cached, input) : 0;
     addReplay(saving, turn, {
       ...turn.bill,

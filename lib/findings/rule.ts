@@ -37,10 +37,8 @@ export interface Carried {
   tokens: number;
 }
 
-export interface Offered {
+export interface Offered extends Amount {
   owner: Owner;
-  sent: Amount;
-  estimated: Amount;
   /** Null if that cannot be told. */
   uses: number | null;
   turns: number;

@@ -2,8 +2,9 @@
 import { BAD_CASE_SHARE, NAMED_PARTS } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
+import type { TurnRow } from "../ledger/cost_row.ts";
 import type { PartFacts, TurnFacts } from "../ledger/facts.ts";
-import type { NamedPart, SessionSummary, TurnRow } from "../ledger/summary.ts";
+import type { NamedPart, SessionSummary } from "../ledger/summary.ts";
 import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import { type Bill, writtenTokens } from "../pricing/bill.ts";
 import type { Evidence } from "./rule.ts";

@@ -19,7 +19,7 @@ export function changeIn(
   const changed = splits.filter(({ after }) => after.length);
   if (!changed.length) return undefined;
   return {
-    since: Math.max(...changed.map(({ after }) => after[0].started)),
+    since: Math.max(...changed.map(({ after }) => after[0].started ?? 0)),
     isEverywhere: changed.length === splits.length,
     outcome: outcomeOf?.(changed),
   };

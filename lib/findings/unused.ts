@@ -49,7 +49,7 @@ function draftOf(owner: Owner, members: Offered[], history: History): Draft[] {
   const sessions = Math.max(...members.map((one) => one.sessions));
   if (turns < UNUSED_TURNS) return [];
   const amount = sumOf(
-    members.flatMap(({ sent, estimated }) => [sent, estimated]),
+    members,
   );
   const size = Math.round(amount.tokens / turns);
   const where = sessions > 1 ? ` of ${plural(sessions, "session")}` : "";

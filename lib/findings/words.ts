@@ -1,7 +1,8 @@
 /** Words that several kinds of finding share. */
 import type { Owner, OwnerKind } from "../base/owner.ts";
-import { dollars, plural } from "../base/text.ts";
+import { plural } from "../base/text.ts";
 import { dayOf } from "../base/time.ts";
+import { formatDollars } from "../format/money.ts";
 import type { NamedPart } from "../ledger/summary.ts";
 import type { Amount } from "../pricing/amount.ts";
 import type { Change, Draft, Outcome } from "./rule.ts";
@@ -49,7 +50,7 @@ export function joined(words: string[]): string {
 export function amountInWords({ cost, tokens, unpriced }: Amount): string {
   return unpriced
     ? plural(Math.round(Math.abs(tokens)), "token")
-    : dollars(Math.abs(cost));
+    : formatDollars(Math.abs(cost));
 }
 
 /** `Saves about $1.20`, or for a ceiling `It cost $1.20`. */

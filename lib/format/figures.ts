@@ -1,9 +1,7 @@
-import { dollars, formatInteger } from "../base/text.ts";
-import type { Amount } from "../pricing/amount.ts";
+/** How token counts, shares and names are written. */
+import { formatInteger } from "../base/text.ts";
 
-export { dollars };
-
-/** A count, else an estimate marked with `~`, else a dash. */
+/** Writes the count if there is one, else the estimate with a `~`, else a dash. */
 export function tokenFigure(
   tokens: number | null,
   estimate?: number | null,
@@ -14,16 +12,6 @@ export function tokenFigure(
 
 export function percent(part: number, whole: number): string {
   return whole > 0 ? `${(100 * part / whole).toFixed(1)}%` : "";
-}
-
-/** A cost that is not known is never shown as nothing. */
-export function costFigure(
-  { cost, unpriced }: Pick<Amount, "cost" | "unpriced">,
-): string {
-  if (!unpriced) return dollars(cost);
-  return cost && !dollars(cost).startsWith("<")
-    ? `≥${dollars(cost)}`
-    : "unknown";
 }
 
 /** A part's name, with its group where the name does not give that away. */
@@ -37,7 +25,7 @@ export function partLabel(name: string, group = ""): string {
     : name;
 }
 
-/** A path's last two names, which mostly tell it from others. */
+/** Returns the last two names of a path, which usually tell it from others. */
 export function pathEnd(path: string): string {
   return path.split(/(?<=[\\/])/).slice(-2).join("");
 }

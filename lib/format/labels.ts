@@ -1,14 +1,7 @@
-/** What a screen calls each share of the bill. The page's script has these too. */
-import type { OwnerKind } from "../base/owner.ts";
+/** What the terminal and the page call each kind of cost. */
+import type { CostKind } from "../ledger/cost_row.ts";
 
-/** A kind of owner, or what is billed beside them. `unrecorded` is taken out of `unsized`. */
-export type BillKind =
-  | Exclude<OwnerKind, "plugin">
-  | "unrecorded"
-  | "output"
-  | "extras";
-
-export const KIND_LABELS: Record<BillKind, string> = {
+export const KIND_LABELS: Record<CostKind, string> = {
   unrecorded: "Tools and instructions, not recorded",
   unsized: "Billed, but not traced to any text",
   client: "Claude Code's instructions and reminders",
@@ -32,3 +25,6 @@ export const KIND_LABELS: Record<BillKind, string> = {
 
 export const NOT_RECORDED =
   "Older versions of Claude Code did not record their tools, instructions and memory files. To measure them: `claudetto-capture --dry-run -- claude -p hi`";
+
+export const WEIGHTED_SHARES =
+  "A model has no price, so shares are of tokens, with output counting most and cache reads least.";

@@ -1,6 +1,6 @@
 /** Forks, resumes and backups copy lines. Each reply counts in the earliest session that holds it. */
 import { sum } from "../base/numbers.ts";
-import type { Overlap } from "./scope.ts";
+import type { Overlap } from "./selection.ts";
 import {
   itemsWith,
   type KeyedItem,

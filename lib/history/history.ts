@@ -1,21 +1,23 @@
-/** Claude Code's transcripts as summaries. Only what the cache lacks is read. */
+/** The one loader of Claude Code's transcripts. It reads only what the cache lacks. */
 import { ALL_TIME } from "../base/time.ts";
 import type { LimitHit } from "../claude_code/transcript/lines.ts";
-import type { SessionSummary } from "../ledger/summary.ts";
+import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
+import type { OnProgress, OnRead } from "../query/source.ts";
 import { openCache } from "./cache/cache.ts";
 import type { CacheFolder } from "./cache/folder.ts";
 import type { Key } from "./cache/types.ts";
 import { overlapsOf } from "./dedupe.ts";
-import { alone, hasReplies, variantOf } from "./scope.ts";
-import { type Result, type Task, workThrough } from "./second_thread.ts";
+import { followingReader } from "./open_sessions.ts";
+import { readerFor, readWith, type Result, type Task } from "./read_task.ts";
+import { workThrough } from "./second_thread.ts";
+import { hasReplies, summaryCacheKey, withoutOverlap } from "./selection.ts";
 import type { SessionRecord } from "./session_record.ts";
 import {
-  type Filter,
   isWanted,
   type Session,
+  type SessionFilter,
   sessionsOf,
   sessionsToRead,
 } from "./sessions.ts";
@@ -28,43 +30,42 @@ export interface HistoryOptions {
   places: string[];
   prices?: Prices;
   cache?: CacheFolder;
-  /** To a second thread, which shares the reading. */
+  /** The port to a second thread, which shares the reading. */
   helper?: MessagePort;
-  onProgress?: (done: number, total: number) => void;
+  onProgress?: OnProgress;
 }
 
 export interface History extends Disposable {
   places: string[];
-  prices: Prices;
-  /** As they were when the files were last looked at. Earliest first. The same list until a file changes. */
+  /** The sessions when the files were last looked at, earliest first. It is the same list until a file changes. */
   sessions: Session[];
+  /** Sums up each session that has a reply which the filter wants. */
+  summaries(
+    filter: SessionFilter,
+    options?: SummaryOptions,
+  ): Promise<SessionSummary[]>;
+  /** Reads the parts behind one of those summaries. The cache does not hold them. */
+  analysis(summary: SessionSummary): Promise<SessionAnalysis>;
+  /** Lists each refusal in the sessions that the filter may want, whatever its time. */
+  limitHits(filter: SessionFilter): Promise<LimitHit[]>;
+  /** Says what could not be read of the sessions that were asked for. */
+  warnings(filter: SessionFilter): string[];
+  /** From now on, sessions that are read stay open, and nothing more is written to the cache. */
+  startFollowing(): void;
   lookAgain(): void;
-  /** Of the sessions with a reply that the filter wants. `whole` keeps their other replies in. */
-  summaries(filter: Filter, whole?: boolean): Promise<SessionSummary[]>;
-  /** Each refusal in the sessions that the filter may want, whatever its time. */
-  limitHits(filter: Filter): Promise<LimitHit[]>;
-  /** Takes a record that was read elsewhere, so that it need not be read again. */
-  keepRecord(session: Session, record: SessionRecord): void;
-  /** What could not be read of the sessions that were asked for. */
-  warnings(filter: Filter): string[];
 }
 
-/** All that a history says. With no transcripts, it has no summaries. */
-export async function readHistory(
-  options: Omit<HistoryOptions, "places"> & Partial<Filter> & { dir: string },
-): Promise<UsageReport> {
-  const { dir, since = 0, until = Infinity, project, worktrees, session } =
-    options;
-  const filter = { since, until, project, worktrees, session };
-  using history = await openHistory({ ...options, places: [dir] });
-  const report = usageReportOf(await history.summaries(filter));
-  report.warnings.push(...history.warnings(filter));
-  return report;
+export interface SummaryOptions {
+  /** Keeps in the replies that the filter does not want. */
+  whole?: boolean;
+  onRead?: OnRead;
 }
 
 export async function openHistory(options: HistoryOptions): Promise<History> {
   const { places, prices = new Map(), helper, onProgress } = options;
   const cache = await openCache(options.cache);
+  const taskOf = new WeakMap<SessionSummary, Task>();
+  let follower: ReturnType<typeof followingReader> | undefined;
   let listingStamp: number | undefined;
   let unlisted = new Map<string, string>();
 
@@ -75,8 +76,10 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
   });
   const recordOf = (session: Session) =>
     cache.get<SessionRecord>(keyOf(session, "record"));
-  const summaryKey = (session: Session, variant: number) =>
-    keyOf(session, `summary ${variant}`);
+  const summaryOf = (session: Session, key?: number) =>
+    cache.get<SessionSummary>(keyOf(session, `summary ${key}`));
+  const readInDetail = async (task: Task) =>
+    follower ? follower(task) : readWith(await readerFor(task), task);
 
   function lookAgain(): void {
     const { files, unreadable } = listFiles(places);
@@ -99,102 +102,109 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     ]);
   }
 
-  function keepRecord(session: Session, record: SessionRecord): void {
-    cache.set(keyOf(session, "record"), record, isLasting(session, record));
+  function store(task: Task, { record, summary, key }: Result): void {
+    const { session, overlap, expectedKey = key } = task;
+    const isLasting = !record.unreadable.size && key === expectedKey &&
+      session.files.every((file) => file.isSettled);
+    if (!overlap) cache.set(keyOf(session, "record"), record, isLasting);
+    cache.set(keyOf(session, `summary ${expectedKey}`), summary, isLasting);
   }
 
-  function read(tasks: Task[], first?: () => void): Promise<void> {
+  /** This thread does `first` while the second one starts on the tasks. */
+  async function read(
+    tasks: Task[],
+    onRead?: OnRead,
+    first?: () => void,
+  ): Promise<void> {
     let done = 0;
-    function keep(
-      { session, overlap, expected }: Task,
-      { record, variant, summary }: Result,
-    ): void {
-      if (!overlap) keepRecord(session, record);
-      const isSound = isLasting(session, record) &&
-        variant === (expected ?? variant);
-      cache.set(summaryKey(session, expected ?? variant), summary, isSound);
-      onProgress?.(++done, tasks.length);
+    function finish(task: Task, result: Result): void {
+      store(task, result);
+      if (!follower) onProgress?.(++done, tasks.length);
     }
-    return workThrough(tasks, helper, keep, first);
+    if (!onRead && !follower) return workThrough(tasks, helper, finish, first);
+    // Parts are too many to pass between threads.
+    for (const task of tasks) {
+      const { record, key, detail, summary: original } = await readInDetail(
+        task,
+      );
+      // A summary's strings are slices, which would keep whole prompts in memory.
+      const summary = structuredClone(original);
+      finish(task, { record, key, summary });
+      const isShown = isWanted(task.session, task.filter) &&
+        hasReplies(record, withoutOverlap(task.filter));
+      if (isShown) onRead?.({ summary, detail });
+    }
   }
 
-  /**
-   * A session that must be read is summed up at once, in the hope that it overlaps
-   * no other. The second thread starts on that while this one loads the rest.
-   */
-  async function readRecords(filter: Filter): Promise<Session[]> {
+  /** A session that must be read is summed up at once, in the hope that it overlaps no other. */
+  async function readRecords(
+    filter: SessionFilter,
+    onRead?: OnRead,
+  ): Promise<Session[]> {
     const sessions = sessionsToRead(history.sessions, filter);
     const { known = [], unknown = [] } = Object.groupBy(
       sessions,
       (session) => recordOf(session) ? "known" : "unknown",
     );
     function loadKnown(): void {
-      for (const session of known) {
-        cache.get(
-          summaryKey(
-            session,
-            variantOf(recordOf(session)!, alone(filter), prices),
-          ),
-        );
+      const selection = withoutOverlap(filter);
+      for (const one of known) {
+        summaryOf(one, summaryCacheKey(recordOf(one)!, selection, prices));
       }
     }
     if (unknown.length) {
-      await read(
-        unknown.map((session) => ({ session, prices, cut: filter })),
-        known.length ? loadKnown : undefined,
-      );
+      const tasks = unknown.map((session) => ({ session, prices, filter }));
+      await read(tasks, onRead, known.length ? loadKnown : undefined);
     }
     return sessions;
   }
 
   async function summaries(
-    filter: Filter,
-    whole = false,
+    wanted: SessionFilter,
+    { whole, onRead }: SummaryOptions = {},
   ): Promise<SessionSummary[]> {
-    const sessions = await readRecords(filter);
+    const sessions = await readRecords(wanted, onRead);
     const records = sessions.map((session) => recordOf(session)!);
-    const wanted = overlapsOf(records).flatMap((overlap, at): Task[] => {
+    const filter = whole ? ALL_TIME : wanted;
+    const tasks = overlapsOf(records).flatMap((overlap, at): Task[] => {
       const [session, record] = [sessions[at], records[at]];
-      if (
-        !isWanted(session, filter) ||
-        !hasReplies(record, { ...overlap, cut: filter })
-      ) return [];
-      const cut = whole ? ALL_TIME : filter;
-      const expected = variantOf(record, { ...overlap, cut }, prices);
-      return [{ session, prices, cut, overlap, expected }];
+      const isShown = isWanted(session, wanted) &&
+        hasReplies(record, { ...overlap, filter: wanted });
+      if (!isShown) return [];
+      const key = summaryCacheKey(record, { ...overlap, filter }, prices);
+      return [{ session, prices, filter, overlap, expectedKey: key }];
     });
-    const summaryOf = ({ session, expected }: Task) =>
-      cache.get<SessionSummary>(summaryKey(session, expected!));
-    await read(wanted.filter((task) => !summaryOf(task)));
-    return wanted.map((task) => summaryOf(task)!).filter(({ turns }) =>
+    const known = (task: Task) => summaryOf(task.session, task.expectedKey);
+    await read(tasks.filter((task) => !known(task)), onRead);
+    for (const task of tasks) taskOf.set(known(task)!, task);
+    return tasks.map((task) => known(task)!).filter(({ turns }) =>
       turns.length
     );
   }
 
-  const wantedRecords = (filter: Filter) =>
+  const wantedRecords = (filter: SessionFilter) =>
     history.sessions.flatMap((session) =>
       isWanted(session, filter) && recordOf(session) || []
     );
 
   const history: History = {
     places,
-    prices,
     sessions: [],
-    lookAgain,
     summaries,
-    keepRecord,
+    analysis: (summary) => readInDetail(taskOf.get(summary)!),
     async limitHits(filter) {
       await readRecords(filter);
       return wantedRecords(filter).flatMap((record) => record.limitHits);
     },
     warnings: (filter) => warningsOf(wantedRecords(filter), unlisted),
+    startFollowing() {
+      // An open session numbers its parts in its own way, which no other run could use.
+      cache.close();
+      follower ??= followingReader();
+    },
+    lookAgain,
     [Symbol.dispose]: cache.close,
   };
   lookAgain();
   return history;
-}
-
-/** Whether what was read is worth keeping beyond this run. */
-function isLasting({ files }: Session, { unreadable }: SessionRecord): boolean {
-  return !unreadable.size && files.every((file) => file.isSettled);
 }

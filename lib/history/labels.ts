@@ -3,10 +3,11 @@ import { PROMPT_LABEL_CHARS } from "../../limits.ts";
 import { asJson, asList, asText, type Json } from "../base/json.ts";
 import { maskSecrets, maskStart } from "../base/secrets.ts";
 import { sliceWhole } from "../base/text.ts";
+import { elapsed } from "../base/time.ts";
 import { DEFAULT_AGENT } from "../claude_code/settings/switches.ts";
 import { blocksOf } from "../claude_code/transcript/conversation.ts";
 import { timeOf, typedText } from "../claude_code/transcript/lines.ts";
-import type { Labels, TypedPrompt } from "../ledger/turn.ts";
+import type { ReplyLabels, TypedPrompt } from "../ledger/turn.ts";
 import type { HeldReply } from "./replies.ts";
 import type { Subagent, ThreadState } from "./thread_state.ts";
 
@@ -16,7 +17,7 @@ export interface Labeller {
   /** A subagent's task, or else its type. Empty if neither is known. */
   taskOf(subagent: Subagent): string;
   /** The labels of all replies, in their order. A subagent's can change with later lines. */
-  labelsOf(replies: HeldReply[]): Labels[];
+  labelsOf(replies: HeldReply[]): ReplyLabels[];
 }
 
 /** A call that started a subagent. */
@@ -26,9 +27,10 @@ interface Call {
 }
 
 export function createLabeller(): Labeller {
-  const typed: TypedPrompt[] = [];
+  /** A line can be written twice, so prompts are told apart by their time and text. */
+  const typed = new Map<string, TypedPrompt>();
   /** What a reply's first line says. */
-  const own = new Map<HeldReply, Labels>();
+  const own = new Map<HeldReply, ReplyLabels>();
   /** By the call's id, by the subagent's id, and by its first words. */
   const calls = new Map<unknown, Call>();
   let prompt: TypedPrompt | null = null;
@@ -59,7 +61,12 @@ export function createLabeller(): Labeller {
       0,
       PROMPT_LABEL_CHARS,
     );
-    typed.push(prompt = { text: start, started: timeOf(line) });
+    const started = timeOf(line);
+    prompt = typed.getOrInsert(`${started} ${start}`, {
+      id: typed.size + 1,
+      text: start,
+      started,
+    });
   }
 
   /** A subagent is tied to its call by the call's result, or by its own first words. */
@@ -76,12 +83,13 @@ export function createLabeller(): Labeller {
       .find(Boolean);
   }
 
-  function labelsOf(replies: HeldReply[]): Labels[] {
-    const done = new Map<HeldReply, Labels>();
+  function labelsOf(replies: HeldReply[]): ReplyLabels[] {
+    const done = new Map<HeldReply, ReplyLabels>();
     const promptOf = new Map<Subagent, TypedPrompt | null>();
-    let last: Labels | undefined;
+    const prompts = [...typed.values()];
+    let last: ReplyLabels | undefined;
 
-    function ofSubagent(reply: HeldReply, subagent: Subagent): Labels {
+    function ofSubagent(reply: HeldReply, subagent: Subagent): ReplyLabels {
       const labels = own.get(reply)!;
       const call = callOf(subagent);
       const called = call &&
@@ -95,7 +103,9 @@ export function createLabeller(): Labeller {
           subagent,
           () =>
             done.get(call?.reply!)?.prompt ??
-              typed.findLast(({ started }) => started <= reply.replied) ?? null,
+              prompts.findLast(({ started }) =>
+                elapsed(started, reply.replied)! >= 0
+              ) ?? null,
         ),
       };
     }
@@ -119,7 +129,7 @@ export function createLabeller(): Labeller {
   };
 }
 
-function isSame(a: Labels, b: Labels): boolean {
-  return (Object.keys({ ...a, ...b }) as (keyof Labels)[])
+function isSame(a: ReplyLabels, b: ReplyLabels): boolean {
+  return (Object.keys({ ...a, ...b }) as (keyof ReplyLabels)[])
     .every((name) => a[name] === b[name]);
 }

@@ -14,7 +14,7 @@ import type { LimitHit } from "../claude_code/transcript/lines.ts";
 import { largestFirst } from "../base/numbers.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { limitInWords } from "../query/answer_words.ts";
-import type { Background } from "../query/answers.ts";
+import type { ReportContext } from "../query/answers.ts";
 import {
   firstHits,
   limitName,
@@ -23,9 +23,9 @@ import {
   usageLimitOf,
 } from "../query/usage_limits.ts";
 import type { History } from "./history.ts";
-import { type Filter, isWanted, latestSession } from "./sessions.ts";
+import { isWanted, latestSession, type SessionFilter } from "./sessions.ts";
 
-export interface Question extends Filter {
+export interface Question extends SessionFilter {
   /** The period is the window of the latest limit that was hit. */
   lastLimit: boolean;
   compare: boolean;
@@ -34,14 +34,14 @@ export interface Question extends Filter {
 }
 
 /** A question with its `latest` session and its last limit found. */
-export interface Resolved extends Question {
+export interface ResolvedQuestion extends Question {
   limit?: LimitHit;
 }
 
-export async function resolved(
+export async function resolveQuestion(
   history: History,
   question: Question,
-): Promise<Resolved> {
+): Promise<ResolvedQuestion> {
   const limit = question.lastLimit
     ? await lastLimit(history, question.asked)
     : undefined;
@@ -59,21 +59,23 @@ export async function resolved(
 
 async function latestIn(
   history: History,
-  filter: Filter,
+  filter: SessionFilter,
 ): Promise<string | undefined> {
   if (filter.until === Infinity) {
     return latestSession(history.sessions, filter)?.id;
   }
   // The end of a transcript does not say which replies it has before a time.
   const lastReply = ({ turns }: SessionSummary) =>
-    turns.reduce((last, { replied }) => Math.max(last, replied), 0);
+    turns.reduce((last, { replied = 0 }) => Math.max(last, replied), 0);
   return largestFirst(await history.summaries(filter), lastReply)[0]?.id;
 }
 
-export async function backgroundOf(
+/** Reads what the answers need beside the period's `summaries`. */
+export async function contextOf(
   history: History,
-  question: Resolved,
-): Promise<Background> {
+  question: ResolvedQuestion,
+  summaries: SessionSummary[],
+): Promise<ReportContext> {
   const period = closedPeriod(question);
   const limits = await limitsIn(history, question);
   const earlier = periodBefore(period);
@@ -88,15 +90,19 @@ export async function backgroundOf(
         summaries: await history.summaries({ ...question, ...earlier }),
       }
       : undefined,
-    isOfSession: Boolean(question.session),
-    whole: question.session && question.until < Infinity
-      ? await history.summaries(question, true)
+    session: question.session && summaries.length === 1
+      ? question.until < Infinity
+        ? (await history.summaries(question, { whole: true }))[0]
+        : summaries[0]
       : undefined,
   };
 }
 
 /** What could not be read, and what the transcripts lack for an answer. */
-export function warningsFor(history: History, question: Resolved): string[] {
+export function warningsFor(
+  history: History,
+  question: ResolvedQuestion,
+): string[] {
   if (!question.compare) return history.warnings(question);
   const period = closedPeriod(question);
   const { since } = periodBefore(period);
@@ -120,7 +126,7 @@ export function warningsFor(history: History, question: Resolved): string[] {
 }
 
 /** Why there is nothing to show, and what the transcripts do cover. */
-export function whyEmpty(history: History, question: Resolved): string {
+export function whyEmpty(history: History, question: ResolvedQuestion): string {
   const { session, project, since, until, limit } = question;
   if (limit) {
     return `the ${limitInWords(limit)} was hit at ${
@@ -151,12 +157,14 @@ export function whyEmpty(history: History, question: Resolved): string {
 /** From the first reply to the last. */
 function coverageOf(
   { sessions }: History,
-  filter: Partial<Filter>,
+  filter: Partial<SessionFilter>,
 ): Period | undefined {
   const times = sessions.filter((session) =>
     session.lastReply && isWanted(session, { ...ALL_TIME, ...filter })
   )
-    .flatMap(({ firstReply, lastReply }) => [firstReply, lastReply]).sort((
+    .flatMap((
+      { firstReply, lastReply },
+    ) => [firstReply ?? lastReply!, lastReply!]).sort((
       a,
       b,
     ) => a - b);
@@ -167,7 +175,7 @@ function closedPeriod({ since, until, asked }: Question): Period {
   return { since, until: until === Infinity ? asked : until };
 }
 
-/** Whole days are set beside whole days, also where the clocks changed. */
+/** Returns the period of the same length before. Whole days are compared with whole days, also where the clocks changed. */
 function periodBefore({ since, until }: Period): Period {
   const isWholeDays = [since, until].every((time) => time === startOfDay(time));
   const days = Math.round((until - since) / DAY_MS);
@@ -192,7 +200,7 @@ async function lastLimit(history: History, now: number): Promise<LimitHit> {
 /** A limit is the account's, so its figures are of all projects and sessions. */
 async function limitsIn(
   history: History,
-  question: Resolved,
+  question: ResolvedQuestion,
 ): Promise<UsageLimit[]> {
   const hits = question.limit ? [question.limit] : await atFirstHit(
     history,
@@ -201,12 +209,12 @@ async function limitsIn(
     ),
   );
   const summaries = hits.length
-    ? await history.summaries(spanOf(hits), true)
+    ? await history.summaries(spanOf(hits), { whole: true })
     : [];
   return hits.map((hit) => usageLimitOf(hit, summaries));
 }
 
-/** Each limit once. It may have been hit first in another session, or before the period. */
+/** Returns each limit once, at its first hit. It may have been hit first in another session, or before the period. */
 async function atFirstHit(
   history: History,
   hits: LimitHit[],

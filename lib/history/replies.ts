@@ -4,7 +4,7 @@ import { timeOf } from "../claude_code/transcript/lines.ts";
 import type { Reply } from "../ledger/turn.ts";
 import { billOf, promptTokens } from "../pricing/bill.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { counts, type Scope } from "./scope.ts";
+import { isSelected, type ReplySelection } from "./selection.ts";
 import type { ThreadState } from "./thread_state.ts";
 import type { KeyedItem } from "./session_record.ts";
 
@@ -14,7 +14,6 @@ export interface HeldReply extends Reply {
   request: number;
   usage: Json;
   content: Json[];
-  replied: number;
   item: KeyedItem;
   /** The thread that it was first seen in. */
   thread: ThreadState;
@@ -61,7 +60,7 @@ export function createReplies(session: string): Replies {
 
     // A reply's early lines have a stale `output_tokens`.
     if (!known || bill.output > item.output) {
-      [reply.usage, item.output] = [slim(usage), bill.output];
+      [reply.usage, item.output] = [withoutEmptyFields(usage), bill.output];
     }
     item.stopped ||= Boolean(message.stop_reason);
     item.audited &&= thread.isAudit;
@@ -103,19 +102,19 @@ export function createReplies(session: string): Replies {
 }
 
 /** A reply as the ledger takes it, with what the period and the other sessions say. */
-export function replyIn(scope: Scope, held: HeldReply): Reply {
+export function replyIn(selection: ReplySelection, held: HeldReply): Reply {
   const { item, usage } = held;
-  const final = item.keys.map((key) => scope.finals.get(key)).find(Boolean);
+  const final = item.keys.map((key) => selection.finals.get(key)).find(Boolean);
   return {
     ...held,
-    foreign: !counts(item, scope),
+    foreign: !isSelected(item, selection),
     usage: final ? { ...usage, output_tokens: final.output } : usage,
     stopped: (final ?? item).stopped,
   };
 }
 
-/** A usage without the fields that say nothing. A history keeps one for every reply. */
-function slim(usage: Json): Json {
+/** Drops the empty fields of a usage, since a history keeps one for every reply. */
+function withoutEmptyFields(usage: Json): Json {
   const says = (value: unknown): boolean =>
     typeof value === "object" && value
       ? Object.values(value).some(says)

@@ -1,7 +1,8 @@
 /** What Claude Code's own running total holds beyond the replies in a transcript. */
 import type { Json } from "../base/json.ts";
-import { sum } from "../base/numbers.ts";
+import { largestFirst, sum } from "../base/numbers.ts";
 import { timeOf } from "../claude_code/transcript/lines.ts";
+import { type Amount, sumOf } from "../pricing/amount.ts";
 import { itemAt, type KeyedItem, type RunningTotal } from "./session_record.ts";
 
 /** One `cost-state` line. Its `time` is that of the line before it. */
@@ -10,10 +11,9 @@ export interface Mark extends RunningTotal, KeyedItem {
   before: number;
 }
 
-export interface Spent {
-  started: number;
-  /** At list prices, as the client's total is. */
-  dollars: number | null;
+/** A reply's cost at list prices, which the client's total uses. */
+export interface ReplyCost extends Amount {
+  started?: number;
 }
 
 /** Gives the function that takes each line of the main conversation, and adds to `marks`. */
@@ -32,7 +32,7 @@ export function markCollector(marks: Mark[]): (line: Json) => void {
       });
     } else if (timestamp) {
       lastTimed = line;
-      if (open) open.before = timeOf(line);
+      if (open) open.before = timeOf(line) ?? Infinity;
     }
   };
 }
@@ -55,28 +55,26 @@ export function openingTotal(
   );
 }
 
-/** Undefined where the client kept no total for the marks that are wanted. */
-export function unrecordedCost(
+/** Returns the dollars by which the client's total grew beyond the replies, or undefined if it kept none for the wanted marks. */
+export function costBeyondReplies(
   marks: Mark[],
-  replies: Spent[],
+  replies: ReplyCost[],
   isWanted: (mark: Mark) => boolean,
   opening: (mark: Mark) => number | undefined,
 ): number | undefined {
   const totals = new Map<unknown, number>();
-  const waiting = replies.toSorted((a, b) => b.started - a.started);
+  const waiting = largestFirst(replies, ({ started }) => started);
   const gaps: number[] = [];
   for (const mark of marks) {
     const from = totals.get(mark.start) ?? opening(mark);
     totals.set(mark.start, mark.dollars);
-    const paid: Spent[] = [];
-    while (waiting.length && !(waiting.at(-1)!.started >= mark.before)) {
+    const paid: ReplyCost[] = [];
+    while (waiting.length && (waiting.at(-1)!.started ?? 0) < mark.before) {
       paid.push(waiting.pop()!);
     }
-    if (
-      from === undefined || !isWanted(mark) ||
-      paid.some(({ dollars }) => dollars === null)
-    ) continue;
-    gaps.push(mark.dollars - from - sum(paid.map(({ dollars }) => dollars)));
+    const { cost, unpriced } = sumOf(paid);
+    if (from === undefined || !isWanted(mark) || unpriced) continue;
+    gaps.push(mark.dollars - from - cost);
   }
   return gaps.length ? Math.max(0, sum(gaps)) : undefined;
 }

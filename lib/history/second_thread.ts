@@ -1,35 +1,8 @@
 /** Shares the reading of sessions between two threads, which start at either end of the list. */
 import { delay } from "@std/async/delay";
 import { READING_PAUSE_MS } from "../../limits.ts";
-import { ALL_TIME } from "../base/time.ts";
-import type { SessionSummary } from "../ledger/summary.ts";
-import type { Prices } from "../pricing/prices.ts";
 import type { Link } from "../sandbox/link.ts";
-import {
-  alone,
-  type Cut,
-  hasReplies,
-  type Overlap,
-  variantOf,
-} from "./scope.ts";
-import type { SessionRecord } from "./session_record.ts";
-import type { Session } from "./sessions.ts";
-
-export interface Task {
-  session: Session;
-  prices: Prices;
-  cut: Cut;
-  /** Unset until it is known, when the session is read as if there were no other. */
-  overlap?: Overlap;
-  /** The variant of its summary that this must give, unless its files were rewritten meanwhile. */
-  expected?: number;
-}
-
-export interface Result {
-  record: SessionRecord;
-  variant: number;
-  summary: SessionSummary;
-}
+import { readSummary, type Result, type Task } from "./read_task.ts";
 
 interface Work {
   tasks: Task[];
@@ -41,7 +14,7 @@ interface Work {
 export function run({ port }: { port: MessagePort }, link: Link): void {
   port.onmessage = async ({ data: { tasks, taken } }: MessageEvent<Work>) => {
     for (let at = tasks.length - 1; at >= 0 && take(taken, at); at--) {
-      port.postMessage([at, await perform(tasks[at])]);
+      port.postMessage([at, await readSummary(tasks[at])]);
     }
   };
   link.say({ type: "ready" });
@@ -78,25 +51,11 @@ export async function workThrough(
       lastPause = performance.now();
     }
     // A summary's strings are slices, which would keep whole prompts in memory.
-    finish(at, structuredClone(await perform(tasks[at])));
+    finish(at, structuredClone(await readSummary(tasks[at])));
   }
   if (left) await allDone.promise;
 }
 
 function take(taken: Int32Array, at: number): boolean {
   return Atomics.exchange(taken, at, 1) === 0;
-}
-
-async function perform(
-  { session, prices, cut, overlap }: Task,
-): Promise<Result> {
-  // The engine and the price library are slow to load, and a run from the cache needs neither.
-  const { openSession } = await import("./session_reader.ts");
-  const reader = openSession(session, prices);
-  const record = reader.read(session.files);
-  const scope = { ...alone(cut), ...overlap };
-  // It is not wanted now. Another period is most likely to want all of it.
-  if (!hasReplies(record, scope)) scope.cut = ALL_TIME;
-  const { summary } = reader.analyse(scope);
-  return { record, summary, variant: variantOf(record, scope, prices) };
 }

@@ -3,8 +3,8 @@ import { asJson, type Json } from "../base/json.ts";
 import { blocksOf } from "../claude_code/transcript/conversation.ts";
 import {
   autoCompactedAt,
-  isHeadless,
   isReply,
+  isScripted,
   type LimitHit,
   limitHitOn,
   searchesOn,
@@ -16,20 +16,19 @@ import {
 } from "../claude_code/transcript/worktrees.ts";
 import { savingsIn } from "../findings/findings.ts";
 import { createLedger } from "../ledger/ledger.ts";
-import { addUnreportedOutput, priced } from "../ledger/priced_turn.ts";
+import { addUnreportedOutput, priceTurn } from "../ledger/priced_turn.ts";
 import type { SessionAnalysis } from "../ledger/summary.ts";
-import { dollarsOf } from "../pricing/amount.ts";
 import { bareModel, type Prices } from "../pricing/prices.ts";
 import { createLabeller } from "./labels.ts";
 import { createReplies, type HeldReply, replyIn } from "./replies.ts";
 import {
+  costBeyondReplies,
   type Mark,
   markCollector,
   openingTotal,
-  type Spent,
-  unrecordedCost,
+  type ReplyCost,
 } from "./running_totals.ts";
-import { counts, isCopy, type Scope } from "./scope.ts";
+import { isCopy, isSelected, type ReplySelection } from "./selection.ts";
 import { followSession } from "./session_lines.ts";
 import { recordedItems, type SessionRecord } from "./session_record.ts";
 import type { Session } from "./sessions.ts";
@@ -43,7 +42,7 @@ export interface SessionReader {
   read(files: Transcript[]): SessionRecord;
   /** Whether these files still hold all that was read: none is gone or rewritten. */
   canGoOn(files: Transcript[]): boolean;
-  analyse(scope: Scope): SessionAnalysis;
+  analyse(selection: ReplySelection): SessionAnalysis;
 }
 
 export function openSession(session: Session, prices: Prices): SessionReader {
@@ -102,11 +101,11 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     }
     const { reply, isNew } = replies.take(line, state);
     if (!isNew) return reply;
-    const { body, origin, started } = thread.requestOf(line);
-    reply.started = started || reply.started;
+    const { body, origin, isRecorded, started } = thread.requestOf(line);
+    reply.started = started ?? reply.started;
     if (state.subagent) origin.task = labeller.taskOf(state.subagent);
     // Its request is recorded in another session.
-    else if (line.requestRef && started === undefined) isFork = true;
+    else if (line.requestRef && !isRecorded) isFork = true;
     ledger.add({ request: reply.request, body, origin });
     return reply;
   }
@@ -124,58 +123,51 @@ export function openSession(session: Session, prices: Prices): SessionReader {
 
   function noteMain(line: Json, reply?: HeldReply): void {
     collectMarks(line);
-    headless ??= isHeadless(line);
+    if (line.entrypoint) headless ??= isScripted(line.entrypoint);
     if (reply || line.subtype === "compact_boundary") justCompacted = !reply;
     const tokens = autoCompactedAt(line);
-    if (tokens) autoCompactions.push({ time: timeOf(line), tokens });
+    const time = tokens && timeOf(line);
+    if (time) autoCompactions.push({ time, tokens });
     const entered = worktreeEntered(line);
     if (entered && !worktrees.some(({ path }) => path === entered.path)) {
       worktrees.push(entered);
     }
   }
 
-  /** As the client would have priced it. */
-  function spentOn(held: HeldReply, scope: Scope): Spent {
+  /** Prices a reply as the client would have. */
+  function listCost(held: HeldReply, selection: ReplySelection): ReplyCost {
     const { request, started, model } = held;
-    const reply = { ...replyIn(scope, held), model: bareModel(model) };
-    const turn = priced({ request, reply }, new Map());
+    const reply = { ...replyIn(selection, held), model: bareModel(model) };
+    const turn = priceTurn({ request, reply }, new Map());
     addUnreportedOutput(turn, ledger.unreportedOutput(request));
-    return { started, dollars: dollarsOf(turn.total) };
+    return { started, ...turn.total };
   }
 
-  function analyse(scope: Scope): SessionAnalysis {
+  function analyse(selection: ReplySelection): SessionAnalysis {
     const labels = labeller.labelsOf(replies.all);
     replies.all.forEach((held, at) =>
       ledger.add({
         request: held.request,
-        reply: { ...replyIn(scope, held), labels: labels[at] },
+        reply: { ...replyIn(selection, held), labels: labels[at] },
       })
     );
-    const analysis = ledger.read(
+    const { summary, detail } = ledger.read(
       { kind: "session", id, project, repository, headless },
-      uses.blocksIn(scope),
+      uses.usedIn(selection),
     );
-    const { summary } = analysis;
-    for (const name of uses.uncalled) summary.uses.getOrInsert(name, 1);
-    // A skill can run an agent with no call to it.
-    for (const { labels } of summary.turns) {
-      const { agent } = labels!;
-      if (agent && agent !== "main") {
-        summary.uses.getOrInsert(`agent:${agent}`, 1);
-      }
-    }
-    summary.justCompacted = justCompacted;
-    summary.autoCompaction = autoCompactions.findLast(({ time }) =>
-      time < scope.cut.until
-    );
-    summary.unrecorded = unrecordedCost(
+    const beyondReplies = costBeyondReplies(
       marks,
-      replies.all.filter(({ item }) => marks.length && !isCopy(item, scope))
-        .map((held) => spentOn(held, scope)),
-      (mark) => counts(mark, scope),
-      (mark) => openingTotal(mark, scope.earlierTotals, isFork),
+      replies.all.filter(({ item }) => marks.length && !isCopy(item, selection))
+        .map((held) => listCost(held, selection)),
+      (mark) => isSelected(mark, selection),
+      (mark) => openingTotal(mark, selection.earlierTotals, isFork),
     );
-    return analysis;
+    const autoCompaction = autoCompactions
+      .findLast(({ time }) => time < selection.filter.until);
+    return {
+      summary: { ...summary, beyondReplies, justCompacted, autoCompaction },
+      detail,
+    };
   }
 
   return {

@@ -1,9 +1,9 @@
 /** What other sessions need to know of one, whatever the period and the prices. */
 import type { LimitHit } from "../claude_code/transcript/lines.ts";
 
-/** A session's items, by field. Every run loads all of them, and few are needed as objects. */
+/** A session's items, as one list for each field. That loads faster than objects, and few are needed as objects. */
 interface Items {
-  times: number[];
+  times: (number | undefined)[];
   models: (string | null)[];
   outputs: number[];
   stopped: boolean[];
@@ -24,8 +24,8 @@ export interface SessionRecord extends Items {
 
 /** What counts in one session and one period only: a reply, a use or a running total. */
 export interface KeyedItem {
-  time: number;
-  /** Null for all but a reply, as the rest is of no account then. */
+  time?: number;
+  /** Null unless this is a reply. */
   model: string | null;
   output: number;
   stopped: boolean;
@@ -42,8 +42,11 @@ export interface RunningTotal {
   dollars: number;
 }
 
-/** An item that is no reply. */
-export function itemAt(time: number, keys: number[] = []): KeyedItem {
+/** Makes an item that is not a reply. */
+export function itemAt(
+  time: number | undefined,
+  keys: number[] = [],
+): KeyedItem {
   return { keys, time, model: null, output: 0, stopped: false, audited: false };
 }
 
@@ -61,7 +64,7 @@ export function recordedItems(all: KeyedItem[]): Items {
   };
 }
 
-/** By their places: the items that have any of these keys, each with those that it has. */
+/** Finds the items that have any of the wanted keys, by their place. Each lists only those keys. */
 export function itemsWith(
   { times, models, outputs, stopped, audited, keys, itemOfKey }: Items,
   wanted: Set<number>,

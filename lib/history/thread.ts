@@ -26,7 +26,8 @@ export interface ThreadContext {
 export interface RebuiltRequest {
   body: Json;
   origin: Origin;
-  /** When it was sent. Unset if the transcript does not record the request. */
+  /** Whether the transcript records the request itself, and if so when it was sent. */
+  isRecorded: boolean;
   started?: number;
 }
 
@@ -80,7 +81,7 @@ export function createThread(name: string, context: ThreadContext): Thread {
   }
 
   function correctLatest(): void {
-    if (!latest?.reply || latest.request.started !== undefined) return;
+    if (!latest?.reply || latest.request.isRecorded) return;
     const { request, reply } = latest;
     const { system, tools, partial } = start.get();
     request.body = { ...request.body, system, tools };
@@ -100,7 +101,8 @@ export function createThread(name: string, context: ThreadContext): Thread {
         partial,
         breakpoint,
       };
-      latest = { request: { body, origin, started: recorded?.started } };
+      const [isRecorded, started] = [Boolean(recorded), recorded?.started];
+      latest = { request: { body, origin, isRecorded, started } };
       return latest.request;
     },
     add(line, reply) {

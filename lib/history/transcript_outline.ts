@@ -17,10 +17,10 @@ export interface Outline {
   /** The session that its first message was written in. */
   writtenIn: string;
   /** The first time that a line gives. */
-  started: number;
-  /** The times of its first and last replies. NaN if none was found. */
-  firstReply: number;
-  lastReply: number;
+  started?: number;
+  /** The times of its first and last replies, if any was found. */
+  firstReply?: number;
+  lastReply?: number;
   place: Place;
 }
 
@@ -32,44 +32,32 @@ export interface Transcript extends TranscriptFile, Outline {
 
 /** Undefined if the file could not be opened. */
 export function outlineOf({ path, size }: TranscriptFile): Outline | undefined {
-  const outline: Outline = {
-    writtenIn: "",
-    started: NaN,
-    firstReply: NaN,
-    lastReply: NaN,
-    place: {},
-  };
+  const outline: Outline = { writtenIn: "", place: {} };
   const head = followLines(path, 0, TRANSCRIPT_END_BYTES);
   let count = 0;
   head.read((value) => {
     const line = asJson(value);
     notePlace(outline.place, line);
-    outline.started ||= timeOf(line);
+    outline.started ??= timeOf(line);
     if (line.uuid || line.cwd) {
       outline.writtenIn ||= asText(line.sessionId ?? line.session_id);
     }
     outline.firstReply = replyTime(line);
-    return outline.firstReply > 0 || ++count >= TRANSCRIPT_HEAD_LINES;
+    return outline.firstReply !== undefined || ++count >= TRANSCRIPT_HEAD_LINES;
   }, size);
   if (head.fault) return undefined;
   return {
     ...outline,
     lastReply: lastReplyIn(path, size),
-    place: masked(outline.place),
+    place: maskPlace(outline.place),
   };
 }
 
 export function transcriptOf(
   file: TranscriptFile,
-  outline?: Outline,
+  outline: Outline = { writtenIn: "", place: {} },
 ): Transcript {
-  const {
-    writtenIn = "",
-    started = NaN,
-    firstReply = NaN,
-    lastReply = NaN,
-    place = {},
-  } = outline ?? {};
+  const { writtenIn } = outline;
   const name = basename(file.path, ".jsonl");
   const kind = name.startsWith("agent-")
     ? "subagent"
@@ -81,16 +69,7 @@ export function transcriptOf(
     subagent: file.parent ?? writtenIn,
     audit: writtenIn,
   }[kind] || name;
-  return {
-    ...file,
-    writtenIn,
-    started,
-    firstReply,
-    lastReply,
-    place,
-    kind,
-    session,
-  };
+  return { ...file, ...outline, kind, session };
 }
 
 /** Calls `damaged` if its `.meta.json` is there but is no JSON object. */
@@ -115,23 +94,23 @@ export function subagentOf(
 }
 
 /** Reads ever more of the file's end, until that holds a reply. */
-function lastReplyIn(path: string, size: number): number {
+function lastReplyIn(path: string, size: number): number | undefined {
   for (let bytes = TRANSCRIPT_END_BYTES;; bytes *= 4) {
-    let last = NaN;
+    let last: number | undefined;
     followLines(path, Math.max(0, size - bytes)).read((line) => {
-      last = replyTime(asJson(line)) || last;
+      last = replyTime(asJson(line)) ?? last;
     }, size);
     if (last || bytes >= size) return last;
   }
 }
 
-function replyTime(line: Json): number {
+function replyTime(line: Json): number | undefined {
   const own = subagentLineIn(line) ?? line;
-  return isReply(own) ? timeOf(own) : NaN;
+  return isReply(own) ? timeOf(own) : undefined;
 }
 
-/** A slug spells a secret so that it cannot be recognised, so it goes where the folder has one. */
-function masked(place: Place): Place {
+/** Masks each field. The slug is dropped if the path holds a secret, as masking cannot match it there. */
+function maskPlace(place: Place): Place {
   const [text, clean] = [
     JSON.stringify(place),
     JSON.stringify(

@@ -6,8 +6,9 @@ import { typedCommand } from "../claude_code/layout.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import { blocksOf } from "../claude_code/transcript/conversation.ts";
 import { timeOf } from "../claude_code/transcript/lines.ts";
+import type { Used } from "../ledger/uses.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { counts, type Scope } from "./scope.ts";
+import { isSelected, type ReplySelection } from "./selection.ts";
 import { itemAt, type KeyedItem } from "./session_record.ts";
 
 export interface Uses {
@@ -15,10 +16,8 @@ export interface Uses {
   note(line: Json, reply?: KeyedItem): void;
   /** The uses that are in no reply, such as typed commands. */
   items(): KeyedItem[];
-  /** The blocks that may use something, and that count in this scope. */
-  blocksIn(scope: Scope): Json[];
-  /** The names of the owners that were used with no call. */
-  uncalled: Set<string>;
+  /** Returns the evidence of use that counts in this selection. */
+  usedIn(selection: ReplySelection): Used;
 }
 
 export function createUses(): Uses {
@@ -42,16 +41,17 @@ export function createUses(): Uses {
 
   return {
     note,
-    uncalled,
     items: () => [...itemsByLine.values()],
-    blocksIn: (scope) =>
-      [...blocksByItem].flatMap(([item, blocks]) =>
-        counts(item, scope) ? blocks : []
+    usedIn: (selection) => ({
+      uncalled,
+      blocks: [...blocksByItem].flatMap(([item, blocks]) =>
+        isSelected(item, selection) ? blocks : []
       ),
+    }),
   };
 }
 
-/** As the blocks that a request would have for it. */
+/** Returns what a line may use, as the blocks that a request would have for it. */
 function usingBlocksOn(line: Json): Json[] {
   const { content } = asJson(line.message);
   const attachment = asJson(line.attachment);

@@ -33,14 +33,13 @@ export interface Allocation {
  * A prompt is billed from its start: cache reads, then writes, then fresh input.
  * So a bill is a few charges that each reach from the start to some place. Each
  * is put on the last node that it covers, and at the end handed up the tree.
- * Only the turns in `charged` are charged; the others tell where things lie.
+ * Returns a function that does this for any of the turns.
  */
-export function allocateCost(
+export function costAllocator(
   nodes: Node[],
   sizes: Size[],
   pricedTurns: PricedTurn[],
-  charged: PricedTurn[],
-): Allocation {
+): (charged: PricedTurn[]) => Allocation {
   const sizeOf = ({ id }: UniquePart, { model }: Node) =>
     sizes[id].basis === "estimated" ? 0 : tokensUnder(sizes[id], model);
   /** By node, from the root to its end: the sized tokens, and the unsized ones. */
@@ -58,13 +57,12 @@ export function allocateCost(
   const starts = unrecordedStarts(pricedTurns, sizes);
   const anyBilled = pricedTurns.some(isBilled);
 
-  const perToken = nodes.map(zeroAmount);
-  const turns = nodes.map(() => 0);
-  const boundaryCost = new Map<UniquePart, Amount>();
-  const total = zeroAmount();
-  const unrecordedStart = zeroAmount();
-
-  function charge(indexed: IndexedRequest, bill: Bill, turn: PricedTurn): void {
+  function charge(
+    { perToken, boundaryCost }: Allocation,
+    indexed: IndexedRequest,
+    bill: Bill,
+    turn: PricedTurn,
+  ): void {
     const { rates } = turn;
     const billed = promptTokens(bill);
     const recorded = Math.max(0, billed - (starts.get(turn)?.unsized ?? 0));
@@ -112,6 +110,7 @@ export function allocateCost(
         all ? dollarsFor(1, all[rate] - (next ? all[next] : 0)) : 0;
       end += bill[rate];
       chargeUpTo(next ? end - front : Infinity, {
+        ...zeroAmount(),
         tokens: next ? 0 : 1,
         cost: above(rates),
         readCost: rate === "cache_read" ? dollarsFor(1, rates?.[rate] ?? 0) : 0,
@@ -121,27 +120,37 @@ export function allocateCost(
     });
   }
 
-  for (const turn of charged) {
-    const { indexed, passes, rates } = turn;
-    for (const bill of passes) {
-      add(total, amountOf({ ...bill, output: 0 }, rates));
-      const start = starts.get(turn)?.unrecorded;
-      if (start) add(unrecordedStart, amountOf(startOf(bill, start), rates));
+  return (charged) => {
+    const allocation: Allocation = {
+      perToken: nodes.map(zeroAmount),
+      turns: nodes.map(() => 0),
+      boundaryCost: new Map(),
+      total: zeroAmount(),
+      unrecordedStart: zeroAmount(),
+    };
+    const { perToken, turns, total, unrecordedStart } = allocation;
+    for (const turn of charged) {
+      const { indexed, passes, rates } = turn;
+      for (const bill of passes) {
+        add(total, amountOf({ ...bill, output: 0 }, rates));
+        const start = starts.get(turn)?.unrecorded;
+        if (start) add(unrecordedStart, amountOf(startOf(bill, start), rates));
+      }
+      if (!indexed || anyBilled && !passes.length) continue;
+      for (const area of AREAS) turns[indexed[area].id]++;
+      for (const bill of passes) charge(allocation, indexed, bill, turn);
+      if (passes.length) continue;
+      // With no bill at all, as in a dry run, what was sent is all there is to show.
+      for (const area of AREAS) perToken[indexed[area].id].tokens++;
+      total.tokens += promptTotal(indexed, sized);
     }
-    if (!indexed || anyBilled && !passes.length) continue;
-    for (const area of AREAS) turns[indexed[area].id]++;
-    for (const bill of passes) charge(indexed, bill, turn);
-    if (passes.length) continue;
-    // With no bill at all, as in a dry run, what was sent is all there is to show.
-    for (const area of AREAS) perToken[indexed[area].id].tokens++;
-    total.tokens += promptTotal(indexed, sized);
-  }
-  for (const { id, parent } of nodes.toReversed()) {
-    if (!parent) continue;
-    add(perToken[parent.id], perToken[id]);
-    turns[parent.id] += turns[id];
-  }
-  return { perToken, turns, boundaryCost, total, unrecordedStart };
+    for (const { id, parent } of nodes.toReversed()) {
+      if (!parent) continue;
+      add(perToken[parent.id], perToken[id]);
+      turns[parent.id] += turns[id];
+    }
+    return allocation;
+  };
 }
 
 /** What each turn added to the prompt beyond its sized parts, by its last message. */

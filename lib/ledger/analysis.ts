@@ -2,14 +2,13 @@
 import { sum } from "../base/numbers.ts";
 import { versionIn } from "../claude_code/senders.ts";
 import { layoutWarnings } from "../prompt/parts.ts";
-import { dollarsOf, sumOf } from "../pricing/amount.ts";
-import { isRejected, promptTokens } from "../pricing/bill.ts";
+import { promptTokens } from "../pricing/bill.ts";
 import { ratesFor } from "../pricing/list_prices.ts";
 import type { Prices } from "../pricing/prices.ts";
 import {
   type Heading,
+  type PartRow,
   type SessionAnalysis,
-  type TurnRow,
   UNKNOWN_AGENT,
 } from "./summary.ts";
 import { missesOf } from "./cache_miss.ts";
@@ -18,10 +17,9 @@ import { type BilledTurn, isBilled, type PricedTurn } from "./priced_turn.ts";
 import { conversationFacts, partFacts, type SavingsFinder } from "./facts.ts";
 import { gapsIn } from "./gaps.ts";
 import { openingOf } from "./opening.ts";
-import { slicesOf } from "./slices.ts";
 import { type Size, sizesOf } from "./sizes.ts";
-import { allocateCost } from "./allocate_cost.ts";
-import { aggregate } from "./aggregate.ts";
+import { promptCosts, turnRowMaker } from "./costs.ts";
+import { shownText } from "../prompt/shown_text.ts";
 import type { PromptTree } from "./request_paths.ts";
 import { difference, type IndexedRequest, partsIn } from "./indexed_request.ts";
 import { recoverOutput } from "./unreported_output.ts";
@@ -30,8 +28,8 @@ export interface LedgerContents {
   /** In the order that they were added. */
   pricedTurns: PricedTurn[];
   tree: PromptTree;
-  /** By model, the smallest rest of a counted request with tools. */
-  rests: Map<string, number>;
+  /** The most that the API can have added for tools, as the counts show. */
+  preambleTokensByModel: Map<string, number>;
   uses: Map<string, number>;
   prices: Prices;
   savingsIn: SavingsFinder;
@@ -39,23 +37,17 @@ export interface LedgerContents {
 
 export function analysisOf(
   heading: Heading,
-  { pricedTurns, tree, rests, uses, prices, savingsIn }: LedgerContents,
+  { pricedTurns, tree, preambleTokensByModel, uses, prices, savingsIn }:
+    LedgerContents,
 ): SessionAnalysis {
-  const { nodes, catalog: { uniqueParts } } = tree;
+  const { uniqueParts } = tree.catalog;
   const byRequest = linkTurns(pricedTurns);
   const requests = [...byRequest.keys()];
   const billed = pricedTurns.filter(isBilled);
   recoverOutput(pricedTurns);
-  const sizes = sizesOf(uniqueParts, billed, rests);
-  const totalsOf = (charged: PricedTurn[]) =>
-    aggregate(
-      nodes,
-      uniqueParts,
-      sizes,
-      allocateCost(nodes, sizes, pricedTurns, charged),
-    );
+  const sizes = sizesOf(uniqueParts, billed, preambleTokensByModel);
   const own = inOrder(pricedTurns.filter(isOwn), heading);
-  const totals = totalsOf(own);
+  const costs = promptCosts(heading, tree, sizes, pricedTurns, own);
   const misses = missesOf(billed);
 
   // A session's threads are read one after another, and numbered here by time.
@@ -66,7 +58,18 @@ export function analysisOf(
     ) => [request, heading.kind === "run" ? request : at + 1]),
   );
   const numberOf = (request: number) => numbers.get(request) ?? -request;
-  for (const part of totals.parts) part.entered = numberOf(part.entered);
+  const parts = uniqueParts.map(({ id, part, request }): PartRow => ({
+    name: part.name,
+    group: part.group,
+    owner: part.owner,
+    tokens: sizes[id].tokens,
+    basis: sizes[id].basis,
+    amount: costs.amounts[id],
+    entered: numberOf(request),
+    turns: costs.turns[id],
+    copies: costs.copies[id],
+    text: () => shownText(part),
+  }));
 
   const nameOf = conversationNamer(requests, uniqueParts);
   const allConversations = splitConversations(requests).map((all) => {
@@ -95,6 +98,12 @@ export function analysisOf(
   if (
     conversations.some(({ kind, hasTask }) => kind === "subagent" && !hasTask)
   ) uses.set(UNKNOWN_AGENT, 1);
+  // A skill can run an agent with no call to it.
+  for (const { reply } of own) {
+    const agent = reply?.labels?.agent;
+    if (agent && agent !== "main") uses.getOrInsert(`agent:${agent}`, 1);
+  }
+  const turnRow = turnRowMaker(heading);
   const client = own.map(({ indexed }) =>
     indexed?.origin?.client ?? versionIn(indexed?.billing ?? "")
   ).findLast(Boolean);
@@ -102,12 +111,11 @@ export function analysisOf(
   return {
     summary: {
       ...heading,
-      started: own.find(({ reply }) => reply?.started)?.reply?.started ?? NaN,
+      started: own.find(({ reply }) => reply?.started)?.reply?.started,
       dryRun: own.some(({ reply }) => reply?.dryRun) &&
         !own.some(({ passes }) => passes.length),
       client,
       partial: own.some(({ indexed }) => indexed?.origin?.partial),
-      unrecordedStart: totals.unrecordedStart,
       turns: own.map((turn) =>
         turnRow(turn, numberOf(turn.request), conversationOf.get(turn))
       ),
@@ -119,19 +127,14 @@ export function analysisOf(
       })),
       misses: own.flatMap((turn) => misses.get(turn as BilledTurn) ?? [])
         .map((miss) => ({ ...miss, request: numberOf(miss.request) })),
-      owners: totals.owners,
-      groups: totals.groups,
-      slices: heading.kind === "session"
-        ? slicesOf(own, (turns) => totalsOf(turns).owners)
-        : [],
+      costs: costs.rows,
+      turnsByOwner: costs.turnsByOwner,
       opening: firstMain && openingOf(firstMain.billed, sizes),
       uses,
-      output: sumOf(own.map((turn) => turn.output)),
-      extras: sumOf(own.map((turn) => turn.extras)),
       savings: savingsIn({
         id: heading.id,
         client,
-        parts: partFacts(uniqueParts, totals),
+        parts: partFacts(uniqueParts, parts, costs.repeats),
         conversations: conversations.map((one) =>
           conversationFacts(one, misses)
         ),
@@ -144,8 +147,8 @@ export function analysisOf(
       ],
     },
     detail: {
-      parts: totals.parts,
-      get steps() {
+      parts,
+      steps() {
         return requests.map((indexed) => {
           const { left, added } = difference(indexed.parent, indexed);
           return {
@@ -180,26 +183,6 @@ function inOrder(pricedTurns: PricedTurn[], { kind }: Heading): PricedTurn[] {
   const place = ({ request, reply }: PricedTurn) =>
     kind === "run" ? request : reply?.started || 0;
   return pricedTurns.toSorted((a, b) => place(a) - place(b));
-}
-
-function turnRow(
-  { reply, model, total, unreportedOutput, rates, before }: PricedTurn,
-  request: number,
-  conversation?: number,
-): TurnRow {
-  return {
-    request,
-    conversation: conversation ?? null,
-    model: model || null,
-    started: reply?.started ?? NaN,
-    replied: reply?.replied ?? reply?.started ?? NaN,
-    usage: reply?.usage ?? null,
-    unreportedOutput,
-    cost_usd: reply?.usage || isRejected(reply) ? dollarsOf(total) : null,
-    rates,
-    previousPrompt: before ? promptTokens(before.passes[0]) : 0,
-    labels: reply?.labels,
-  };
 }
 
 /** A conversation's first prompt, less what was said in it. */

@@ -1,5 +1,7 @@
 /** Finds the turns that paid again for what was cached, and why. */
 import { CACHE_MISS } from "../../limits.ts";
+import { elapsed } from "../base/time.ts";
+import { zeroAmount } from "../pricing/amount.ts";
 import {
   type Bill,
   LIFE_MS,
@@ -69,33 +71,39 @@ function missOf(
     return undefined;
   }
 
-  const pauseMs = turn.reply.started - before.reply.started;
-  const reason = turn.reply.missReason;
-  const told = REASONS.get(reason);
-  const found = causeOf(turn.indexed, before.indexed, pauseMs > lifeMs, unread);
+  const pauseMs = elapsed(before.reply.started, turn.reply.started);
+  // Once the cache has expired, keeping the prompt as it was would have saved nothing.
+  const cause: Cause = (pauseMs ?? 0) > lifeMs
+    ? { cause: "expired", path: null }
+    : causeOf(turn, before, unread);
   const extra = (rates?: Rates) =>
     rates ? dollarsFor(tokens, rewriteRate(now, rates) - rates.cache_read) : 0;
   return {
     request: turn.request,
-    ...told && told !== found.cause ? { cause: told, path: null } : found,
-    reason,
+    ...cause,
+    reason: turn.reply.missReason,
     partial: Boolean(turn.indexed.origin?.partial),
     pauseMs,
-    expired: pauseMs > lifeMs,
     amount: {
+      ...zeroAmount(),
       tokens,
       cost: extra(turn.rates),
       weight: extra(WEIGHTS),
-      readCost: 0,
       unpriced: !turn.rates,
     },
   };
 }
 
-function causeOf(
+/** The API's own reason goes before what the requests show. */
+function causeOf(turn: BilledTurn, before: BilledTurn, unread: boolean): Cause {
+  const told = REASONS.get(turn.reply.missReason);
+  const found = causeInRequests(turn.indexed, before.indexed, unread);
+  return told && told !== found.cause ? { cause: told, path: null } : found;
+}
+
+function causeInRequests(
   now: IndexedRequest,
   before: IndexedRequest,
-  expired: boolean,
   unread: boolean,
 ): Cause {
   if (now.model !== before.model) return { cause: "model", path: null };
@@ -106,7 +114,13 @@ function causeOf(
   if (now.settings !== before.settings) {
     return { cause: "settings", path: null };
   }
-  if (expired) return { cause: "expired", path: null };
+  // The definition of a tool that ToolSearch loads can go to the front of the prompt.
+  const loaded = difference(before, now).added
+    .find(({ part }) => part.trait === "loaded");
+  if (loaded) {
+    const { id, part: { name, owner } } = loaded;
+    return { cause: "tools", path: null, name, owner, now: id };
+  }
   // The API drops this block, but a gateway may pass it on as text.
   if (unread && now.billing !== before.billing) {
     return { cause: "system", path: "/system/0", name: BILLING_CHANGED };

@@ -1,11 +1,12 @@
 /** What the ledger knows of a session while it holds the text, for working out savings. */
 import { asText } from "../base/json.ts";
+import { elapsed } from "../base/time.ts";
 import type { Amount } from "../pricing/amount.ts";
 import type { Bill } from "../pricing/bill.ts";
 import type { Rates } from "../pricing/prices.ts";
 import { isResult } from "../prompt/blocks.ts";
 import { textOf } from "../prompt/content.ts";
-import type { Aggregate } from "./aggregate.ts";
+import type { Presence } from "./part_presence.ts";
 import { type BilledTurn, isBilled, type PricedTurn } from "./priced_turn.ts";
 import type { CacheMiss, ConversationRow, PartRow, Saving } from "./summary.ts";
 import { blockOf, type UniquePart } from "./unique_parts.ts";
@@ -54,7 +55,7 @@ export interface TurnFacts {
   model: string;
   /** The id in the request, which may be a cloud provider's. */
   requestedModel: string;
-  started: number;
+  started?: number;
   /** Of the prompt as it was sent, with any output that was not reported. */
   bill: Bill;
   rates?: Rates;
@@ -62,15 +63,16 @@ export interface TurnFacts {
   effort?: string;
   /** How many tokens of its output were thinking. 0 where no effort is recorded. */
   thinkingTokens: number;
-  /** Since the conversation's turn before began. NaN for its first. */
-  pauseMs: number;
+  /** The time since the conversation's turn before began. Unset for its first. */
+  pauseMs?: number;
   /** The tokens that it missed because the cache had expired. */
   expired: number;
 }
 
 export function partFacts(
   uniqueParts: UniquePart[],
-  { parts, repeats }: Aggregate,
+  parts: PartRow[],
+  repeats: Presence["repeats"],
 ): PartFacts[] {
   return uniqueParts.filter(({ id }) => parts[id].turns).map((unique) => {
     const { id, part, request, chars } = unique;
@@ -121,11 +123,11 @@ function turnFacts(turn: BilledTurn, miss?: CacheMiss): TurnFacts {
     model,
     requestedModel: turn.indexed.model,
     started,
-    bill: { ...bill, output: bill.output + turn.unreportedOutput },
+    bill: { ...bill, output: bill.output + turn.output.estimatedTokens },
     rates,
     effort,
     thinkingTokens: effort ? thinkingTokens(turn) : 0,
-    pauseMs: started - (before?.reply.started ?? NaN),
+    pauseMs: elapsed(before?.reply.started, started),
     expired: miss?.cause === "expired" ? miss.amount.tokens : 0,
   };
 }

@@ -6,22 +6,22 @@ import type { Heading, SessionAnalysis } from "./summary.ts";
 import { parentFinder } from "./conversations.ts";
 import { applyCounts } from "./counts.ts";
 import type { SavingsFinder } from "./facts.ts";
-import { priced, type PricedTurn } from "./priced_turn.ts";
+import { type PricedTurn, priceTurn } from "./priced_turn.ts";
 import { blockOf } from "./unique_parts.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { analysisOf } from "./analysis.ts";
 import { createPromptTree } from "./request_paths.ts";
 import { indexRequest } from "./indexed_request.ts";
 import type { Turn } from "./turn.ts";
-import { countUses } from "./uses.ts";
+import { countUses, type Used } from "./uses.ts";
 
 export interface Ledger {
   add(turn: Turn): void;
   /**
    * Sizes, costs and conversations as they stand. Later turns can change them.
-   * A transcript gives the blocks that use something; a run's bodies are searched.
+   * A transcript says what was used. In a run, the bodies are searched for that.
    */
-  read(heading: Heading, using?: Json[]): SessionAnalysis;
+  read(heading: Heading, used?: Used): SessionAnalysis;
   /** What the last `read` found a turn's reply not to have reported, also for a foreign turn. */
   unreportedOutput(request: number): number;
 }
@@ -39,7 +39,7 @@ export function createLedger(
     number,
     Pick<PricedTurn, "request" | "indexed" | "reply">
   >();
-  const rests = new Map<string, number>();
+  const preambleTokensByModel = new Map<string, number>();
   /** In a run's bodies: the blocks that may use something. */
   const blocks: Json[] = [];
 
@@ -55,16 +55,19 @@ export function createLedger(
         indexed.parent = findParent(indexed);
         known.indexed = indexed;
       }
-      if (!origin) useNew(seen);
+      if (!origin) collectBlocks(seen);
     }
     const { indexed } = known;
     if (!counts || !indexed) return;
     applyCounts(counts.parts, indexed, tree);
     const { rest } = counts.summary;
     if (indexed.preamble && rest !== null) {
-      rests.set(
+      preambleTokensByModel.set(
         indexed.model,
-        Math.min(Math.max(0, rest), rests.get(indexed.model) ?? Infinity),
+        Math.min(
+          Math.max(0, rest),
+          preambleTokensByModel.get(indexed.model) ?? Infinity,
+        ),
       );
     }
   }
@@ -72,7 +75,7 @@ export function createLedger(
   /** Messages that were searched, by their place and content. */
   const searched = new Set<number>();
 
-  function useNew(firstNode: number): void {
+  function collectBlocks(firstNode: number): void {
     for (const { key, depth, uniqueMessage } of tree.nodes.slice(firstNode)) {
       if (searched.has(key + depth)) continue;
       searched.add(key + depth);
@@ -84,22 +87,22 @@ export function createLedger(
   let pricedTurns = new Map<number, PricedTurn>();
   return {
     add,
-    read(heading, using = blocks) {
+    read(heading, used = { blocks, uncalled: [] }) {
       pricedTurns = new Map(
         requests.values().map((
           known,
-        ) => [known.request, priced(known, prices)]),
+        ) => [known.request, priceTurn(known, prices)]),
       );
       return analysisOf(heading, {
         pricedTurns: [...pricedTurns.values()],
         tree,
-        rests,
+        preambleTokensByModel,
         prices,
         savingsIn,
-        uses: countUses(using, shownAs),
+        uses: countUses(used, shownAs),
       });
     },
     unreportedOutput: (request) =>
-      pricedTurns.get(request)?.unreportedOutput ?? 0,
+      pricedTurns.get(request)?.output.estimatedTokens ?? 0,
   };
 }

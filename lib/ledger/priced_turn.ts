@@ -1,6 +1,12 @@
 /** A request with its reply, priced. */
 import { asText } from "../base/json.ts";
-import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
+import {
+  add,
+  type Amount,
+  amountOf,
+  asEstimate,
+  zeroAmount,
+} from "../pricing/amount.ts";
 import {
   type Bill,
   billOf,
@@ -23,10 +29,8 @@ export interface PricedTurn {
   /** A bill for each time that the model read the prompt. None if nothing was billed. */
   passes: Bill[];
   rates?: Rates;
-  /** With `unreportedOutput`. */
+  /** Its estimated share is the output that the reply did not report. */
   output: Amount;
-  /** Tokens of output beyond what the reply's usage says. */
-  unreportedOutput: number;
   /** Web searches, and the iterations that the reply's totals leave out. */
   extras: Amount;
   /** The prompt, the output and the extras. */
@@ -42,7 +46,7 @@ export function isBilled(turn: PricedTurn): turn is BilledTurn {
   return Boolean(turn.indexed && turn.passes.length);
 }
 
-export function priced(
+export function priceTurn(
   { request, indexed, reply }: Pick<
     PricedTurn,
     "request" | "indexed" | "reply"
@@ -58,7 +62,6 @@ export function priced(
     model,
     passes: [],
     output,
-    unreportedOutput: 0,
     extras,
     total,
   };
@@ -75,8 +78,7 @@ export function priced(
     prices,
   );
   const bill = billOf(usage);
-  add(output, amountOf({ ...billOf({}), output: bill.output }, rates)).tokens =
-    bill.output;
+  add(output, outputAmount(bill.output, rates));
   for (
     const iteration of iterationsOf(usage, "compaction", "advisor_message")
   ) {
@@ -89,14 +91,21 @@ export function priced(
     ).tokens += own.output;
   }
   extras.cost += (searchesIn(usage) + (reply.searches ?? 0)) * DOLLARS_A_SEARCH;
-  add(add(total, amountOf(bill, rates)), extras);
+  for (
+    const share of [amountOf({ ...bill, output: 0 }, rates), output, extras]
+  ) {
+    add(total, share);
+  }
   return { ...turn, rates, passes: promptTokens(bill) ? passes : [] };
 }
 
 /** Charges a turn for output that its reply did not report. */
 export function addUnreportedOutput(turn: PricedTurn, tokens: number): void {
-  const amount = amountOf({ ...billOf({}), output: tokens }, turn.rates);
-  turn.unreportedOutput += tokens;
+  const amount = asEstimate(outputAmount(tokens, turn.rates));
   add(turn.total, amount);
-  add(turn.output, { ...amount, tokens });
+  add(turn.output, amount);
+}
+
+function outputAmount(tokens: number, rates?: Rates): Amount {
+  return { ...amountOf({ ...billOf({}), output: tokens }, rates), tokens };
 }

@@ -27,13 +27,13 @@ export function tokensUnder(size: Size, model: string): number {
 }
 
 /**
- * Each part's size, by its id. `rests` has the smallest rest that was counted
- * for each model, which bounds its preamble.
+ * Returns each part's size, by its id. `preambleTokensByModel` has the most that
+ * the API can have added for tools, where counts show that.
  */
 export function sizesOf(
   uniqueParts: UniquePart[],
   turns: BilledTurn[],
-  rests: Map<string, number>,
+  preambleTokensByModel: Map<string, number>,
 ): Size[] {
   const sizes = uniqueParts.map(sizeBeforeBills);
   const isEstimated = ({ id }: UniquePart) => sizes[id].basis === "estimated";
@@ -41,7 +41,10 @@ export function sizesOf(
     sum(parts.map(({ id }) => tokensUnder(sizes[id], model)));
   const withoutPreamble = ({ indexed, passes }: BilledTurn) =>
     promptTokens(passes[0]) -
-    Math.min(indexed.preamble, rests.get(indexed.model) ?? Infinity);
+    Math.min(
+      indexed.preamble,
+      preambleTokensByModel.get(indexed.model) ?? Infinity,
+    );
 
   /** Whether its size is known, but only under another tokenizer. */
   function needsResizing(unique: UniquePart, model: string): boolean {
@@ -82,7 +85,7 @@ export function sizesOf(
       expected.get(unique) ?? unique.estimate;
     // What is in no part, such as a start that was not recorded, changes size with the rest.
     const ratio = generationOf(earlierModel) === generationOf(model)
-      ? NaN
+      ? 0
       : sum(resized.map(expectedOf)) / tokensOf(resized, model);
     const estimate = sum(open.map(expectedOf));
     const tokens = ratio > 0

@@ -39,8 +39,8 @@ export interface Origin {
 export interface Reply {
   status: number;
   model: string;
-  /** When the request was sent, in milliseconds since 1970, or NaN. */
-  started: number;
+  /** When the request was sent, in milliseconds since 1970. */
+  started?: number;
   complete: boolean;
   usage: Json | null;
   /** The API's own `cache_miss_reason`, where the reply has one. */
@@ -60,11 +60,11 @@ export interface Reply {
   content?: Json[];
   /** Web searches that the results of its calls record. */
   searches?: number;
-  labels?: Labels;
+  labels?: ReplyLabels;
 }
 
-/** What a turn can be grouped by. Neighbouring turns share one object. */
-export interface Labels {
+/** What a transcript says of a reply's circumstances. */
+export interface ReplyLabels {
   branch: string | null;
   /** The version of Claude Code. */
   version: string | null;
@@ -82,7 +82,9 @@ export interface Labels {
 }
 
 export interface TypedPrompt {
-  /** Its start, with secrets masked. */
+  /** Its place among the prompts of its session, from 1. */
+  id: number;
+  /** Its first words, with secrets masked. */
   text: string;
-  started: number;
+  started?: number;
 }

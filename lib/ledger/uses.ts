@@ -2,9 +2,17 @@ import { asText, type Json } from "../base/json.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import { usedBy } from "../claude_code/names.ts";
 
-/** How often these blocks call or load each owner, by its name. */
+/** The evidence of what a session used. */
+export interface Used {
+  /** The blocks that may call or load something. */
+  blocks: Json[];
+  /** The names of the owners that were used with no call, as by a hook. */
+  uncalled: Iterable<string>;
+}
+
+/** Counts how often each owner was used, by its name. */
 export function countUses(
-  blocks: Json[],
+  { blocks, uncalled }: Used,
   rename: (owner: Owner) => Owner,
 ): Map<string, number> {
   const uses = new Map<string, number>();
@@ -18,5 +26,6 @@ export function countUses(
       uses.set(name, (uses.get(name) ?? 0) + 1);
     }
   }
+  for (const name of uncalled) uses.getOrInsert(name, 1);
   return uses;
 }

@@ -1,14 +1,14 @@
-/** What a live page asks for, from a source whose files change. */
+/** Answers what a live page asks, from a source whose files change. */
 import {
   INDEX_GARBAGE,
   LIVE_TEXT_CHARS,
   PAGE_SCRIPT,
   RUNNING_MS,
 } from "../../limits.ts";
-import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
-import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
 import { messageOf, shorten } from "../base/text.ts";
-import type { Source } from "../ledger/source.ts";
+import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
+import { answeredReportOf, type Loaded } from "../query/answers.ts";
+import type { Source } from "../query/source.ts";
 import { maybeCollectGarbage } from "../sandbox/garbage.ts";
 import { pack, unpack } from "./data/pack.ts";
 import { type Mode, pageIndexOf } from "./data/page_index.ts";
@@ -24,77 +24,68 @@ import type {
   SessionDetail,
 } from "./data/types.ts";
 
-/** A source takes one call at a time, so these must not overlap. */
+/** A source takes one call at a time, so calls to these must not overlap. */
 export interface Follower {
-  /** Reads what changed, and gives a number that grows when the index does. */
-  catchUp(onProgress?: (done: number, total: number) => void): Promise<number>;
-  /** Notes on the page that `catchUp` failed. */
-  fail(error: unknown): number;
+  /** Reads what changed. A failure becomes a warning on the page. */
+  catchUp(): Promise<void>;
+  /** Returns a number that grows whenever the index changes. */
+  version(): number;
+  /** Lists the parts of one more session, which the cache does not hold. Returns false once all are listed. */
+  listMoreParts(): Promise<boolean>;
   index(): PageIndex;
   detail(id: string): Promise<SessionDetail | undefined>;
   text(id: string, part: number): Promise<PartText | undefined>;
+  /** Searches the sessions whose parts are listed. */
   search(query: PartQuery): FoundParts;
 }
 
 interface Followed {
   summary: SessionSummary;
-  largestParts: Ranked[];
-  /** All its `PartItem`s, for a search. */
-  packedParts: string;
   /** The version at which it last changed. */
   version: number;
+  parts?: {
+    largest: Ranked[];
+    /** All its `PartItem`s, for a search. */
+    packed: string;
+  };
 }
 
-export function follow(
-  source: Source,
-  mode: Mode,
-  reportOf: (summaries: SessionSummary[]) => UsageReport = usageReportOf,
-): Follower {
+export async function follow(source: Source, mode: Mode): Promise<Follower> {
+  let loaded: Loaded;
   let sessions = new Map<string, Followed>();
-  let listed: string[] | undefined;
-  /** By running session: when it last had a turn. */
+  /** The ids of the sessions whose parts are still to be listed. */
+  const unlisted = new Set<string>();
+  /** For each running session, when it last had a turn. */
   const running = new Map<string, number>();
-  let [warnings, behind] = [[] as string[], false];
+  /** Why the files cannot be read now, if so. */
+  let failure: string | undefined;
   let version = 0;
   let index: PageIndex | undefined;
   /** The session that the reader has open. */
   let open: SessionAnalysis | undefined;
 
-  function nextVersion(): number {
+  function nextVersion(): void {
     index = undefined;
-    return ++version;
+    version++;
   }
 
-  function take(analysis: SessionAnalysis): void {
-    const { summary } = analysis;
-    const parts = rankedParts(analysis);
-    const turnsBefore = sessions.get(summary.id)?.summary.turns.length;
+  function take(next: Loaded): void {
+    nextVersion();
+    loaded = next;
+    sessions = new Map(next.summaries.map((one) => [one.id, followed(one)]));
+  }
+
+  function followed(summary: SessionSummary): Followed {
+    const known = sessions.get(summary.id);
+    if (known?.summary === summary) return known;
     // A transcript's times can be another machine's, so a turn that was seen to come counts too.
-    const lastTurn = summary.turns.length > (turnsBefore ?? Infinity)
+    const lastTurn = known && summary.turns.length > known.summary.turns.length
       ? Date.now()
       : summary.turns.at(-1)?.started;
-    if (isRecent(lastTurn)) running.set(summary.id, lastTurn!);
-    sessions.set(summary.id, {
-      summary: structuredClone(summary),
-      largestParts: thinned(parts),
-      packedParts: pack(parts.map(({ item }) => item)),
-      version: nextVersion(),
-    });
-    if (open?.summary.id === summary.id) open = analysis;
-  }
-
-  /** A source gives the same list for as long as no file changes. */
-  function keepOnly(ids?: string[]): void {
-    if (!ids || ids === listed) return;
-    sessions = new Map(ids.map((id) => [id, sessions.get(id)!]));
-    listed = ids;
-    nextVersion();
-  }
-
-  function warn(now: string[], failed: boolean): number {
-    if (String(now) === String(warnings)) return version;
-    [warnings, behind] = [now, failed];
-    return nextVersion();
+    if (lastTurn && isRecent(lastTurn)) running.set(summary.id, lastTurn);
+    if (open?.summary.id === summary.id) open = undefined;
+    unlisted.add(summary.id);
+    return { summary, version, parts: known?.parts };
   }
 
   async function analysis(id: string): Promise<SessionAnalysis | undefined> {
@@ -102,34 +93,52 @@ export function follow(
     return open = open?.summary.id === id ? open : await source.analysis(id);
   }
 
+  take(await source.load());
   return {
-    async catchUp(onProgress) {
-      for await (const one of source.changed(onProgress)) take(one);
-      keepOnly(source.ids?.());
+    async catchUp() {
+      const earlierFailure = failure;
+      try {
+        const next = await source.load();
+        if (next !== loaded) take(next);
+        failure = undefined;
+      } catch (error) {
+        // The message can name a folder.
+        const why = mode.noText ? "" : `: ${messageOf(error)}`;
+        failure = `the files cannot be read now${why}`;
+      }
+      if (failure !== earlierFailure) nextVersion();
       for (const [id, lastTurn] of running) {
         if (!isRecent(lastTurn) && running.delete(id)) nextVersion();
       }
-      return warn(source.warnings(), false);
     },
-    fail(error) {
-      // The message can name a folder.
-      const why = mode.noText ? "" : `: ${messageOf(error)}`;
-      return warn([`the files cannot be read now${why}`], true);
+    version: () => version,
+    async listMoreParts() {
+      const [id] = unlisted;
+      if (!unlisted.delete(id)) return false;
+      const found = sessions.has(id) && await source.analysis(id);
+      if (found) {
+        const parts = rankedParts(found);
+        const packed = pack(parts.map(({ item }) => item));
+        sessions.get(id)!.parts = { largest: thinned(parts), packed };
+      }
+      // The index of a single session has no parts.
+      if (!unlisted.size && sessions.size > 1) nextVersion();
+      return true;
     },
     index() {
       if (index) return index;
-      const report = reportOf([...sessions.values()].map((one) => one.summary));
-      report.warnings.push(...warnings);
+      const report = answeredReportOf(loaded);
+      if (failure) report.warnings.push(failure);
       const parts = new Map(
-        sessions.entries().map(([id, one]) => [id, one.largestParts]),
+        sessions.entries().map(([id, one]) => [id, one.parts?.largest ?? []]),
       );
-      index = { ...pageIndexOf(mode, report, parts), behind };
-      for (const item of index.books) {
+      index = { ...pageIndexOf(mode, report, parts), behind: Boolean(failure) };
+      for (const item of index.sessions) {
         item.version = sessions.get(item.id)!.version;
         item.running = running.has(item.id) || undefined;
       }
       maybeCollectGarbage(
-        report.requests * INDEX_GARBAGE.bytesATurn,
+        report.turns.length * INDEX_GARBAGE.bytesATurn,
         INDEX_GARBAGE.bytes,
       );
       return index;
@@ -146,14 +155,14 @@ export function follow(
     },
     search(query) {
       const matches = partMatcher(query);
-      const matched = [...sessions.values()].flatMap(({ packedParts }) =>
-        unpack<PartItem[]>(packedParts).filter(matches)
+      const matched = [...sessions.values()].flatMap(({ parts }) =>
+        parts ? unpack<PartItem[]>(parts.packed).filter(matches) : []
       );
       return dearestFound(matched, PAGE_SCRIPT.found);
     },
   };
 }
 
-function isRecent(time = NaN): boolean {
+function isRecent(time: number): boolean {
   return Math.abs(Date.now() - time) < RUNNING_MS;
 }

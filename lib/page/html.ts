@@ -19,7 +19,7 @@ export async function htmlOf(
     "form-action 'none'",
     ...index.live ? ["connect-src 'self'"] : [],
   ].join("; ");
-  const blocks = Object.entries({ front: index, ...data }).map(([id, value]) =>
+  const blocks = Object.entries({ index: index, ...data }).map(([id, value]) =>
     `<script type="application/json" id="${id}">${embedded(value)}</script>`
   );
   return `<!doctype html>

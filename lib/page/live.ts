@@ -1,7 +1,11 @@
 /** `--live`: serves the page to whoever has its address. */
+import { delay } from "@std/async/delay";
 import { STATUS_CODE } from "@std/http/status";
+import { LISTING_MS } from "../../limits.ts";
 import { messageOf } from "../base/text.ts";
-import type { Follower } from "./follow.ts";
+import type { Source } from "../query/source.ts";
+import type { Mode } from "./data/page_index.ts";
+import { follow, type Follower } from "./follow.ts";
 import { htmlOf } from "./html.ts";
 
 const HEADERS = {
@@ -13,7 +17,12 @@ const HEADERS = {
 };
 
 /** Listens until the process ends, and gives the page's address. */
-export function serve(follower: Follower, port: number): string {
+export async function serveLive(
+  source: Source,
+  mode: Mode,
+  port: number,
+): Promise<string> {
+  const follower = await follow(source, mode);
   const secret = crypto.getRandomValues(new Uint8Array(16)).toHex();
   try {
     const { addr } = Deno.serve({
@@ -38,26 +47,53 @@ function liveHandler(
   follower: Follower,
   secret: string,
 ): (request: Request) => Promise<Response> {
-  const catchUp = () => follower.catchUp().catch(follower.fail);
   let queue: Promise<unknown> = Promise.resolve();
+  let listing: Promise<void> | undefined;
+
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = queue.then(work);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Lists parts for a moment, and says whether any are left. */
+  async function listSomeParts(): Promise<boolean> {
+    const until = performance.now() + LISTING_MS;
+    while (performance.now() < until) {
+      if (!await follower.listMoreParts()) return false;
+    }
+    return true;
+  }
+
+  /** The overview does not wait for the parts of every session. They are read between requests. */
+  async function listAllParts(): Promise<void> {
+    do await delay(0); while (await inTurn(listSomeParts).catch(() => true));
+    listing = undefined;
+  }
+
+  async function catchUp(): Promise<number> {
+    await follower.catchUp();
+    if (!listing && await listSomeParts()) listing = listAllParts();
+    return follower.version();
+  }
 
   async function answer(
     name: string,
     query: URLSearchParams,
   ): Promise<Response> {
-    const session = query.get("book") ?? "";
+    const session = query.get("session") ?? "";
     switch (name) {
       case "":
         await catchUp();
         return new Response(await htmlOf(follower.index()), {
           headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" },
         });
-      case "front": {
+      case "index": {
         const version = await catchUp();
         const isNew = query.get("version") !== String(version);
-        return json({ version, front: isNew ? follower.index() : undefined });
+        return json({ version, index: isNew ? follower.index() : undefined });
       }
-      case "sheet":
+      case "detail":
         return json(await follower.detail(session));
       case "text":
         return json(await follower.text(session, Number(query.get("part"))));
@@ -82,9 +118,8 @@ function liveHandler(
         headers: { ...HEADERS, location: `/${secret}/` },
       });
     }
-    const response = queue.then(() => answer(name, url.searchParams));
-    queue = response.catch(() => {});
-    return await response;
+    if (name === "parts") await (listing ??= listAllParts());
+    return await inTurn(() => answer(name, url.searchParams));
   };
 }
 

@@ -1,6 +1,7 @@
 /** `--html`: the page as a file. */
 import { fileTrouble } from "../base/text.ts";
-import type { SessionAnalysis } from "../ledger/summary.ts";
+import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
+import type { OnProgress, Source } from "../query/source.ts";
 import type { UsageReport } from "../query/usage_report.ts";
 import { type Destination, replaceFile } from "../runs/replace_file.ts";
 import { dataEmbedder } from "./data/embedded_data.ts";
@@ -9,20 +10,40 @@ import { type Ranked, rankedParts, thinned } from "./data/parts.ts";
 import { htmlOf } from "./html.ts";
 
 export interface PageFile {
+  /** Takes a session that was read for the report anyway. */
   add(analysis: SessionAnalysis): void;
-  write(report: UsageReport): Promise<void>;
+  /** Reads the parts of the report's other sessions, and writes the page. */
+  write(
+    report: UsageReport,
+    source: Source,
+    onProgress: OnProgress,
+  ): Promise<void>;
 }
 
 export function pageFile(destination: Destination, mode: Mode): PageFile {
   const embedder = dataEmbedder(mode.noText);
   const largest = new Map<string, Ranked[]>();
+  const added = new Map<string, SessionSummary>();
+
+  function add(analysis: SessionAnalysis): void {
+    const parts = rankedParts(analysis);
+    embedder.add(analysis, parts);
+    largest.set(analysis.summary.id, thinned(parts));
+  }
+
   return {
     add(analysis) {
-      const parts = rankedParts(analysis);
-      embedder.add(analysis, parts);
-      largest.set(analysis.summary.id, thinned(parts));
+      add(analysis);
+      added.set(analysis.summary.id, analysis.summary);
     },
-    async write(report) {
+    async write(report, source, onProgress) {
+      const missing = report.summaries.filter((one) =>
+        added.get(one.id) !== one
+      );
+      for (const [done, { id }] of missing.entries()) {
+        onProgress(done, missing.length);
+        add((await source.analysis(id))!);
+      }
       const index = pageIndexOf(mode, report, largest);
       await writePage(destination, await htmlOf(index, embedder.close(index)));
     },

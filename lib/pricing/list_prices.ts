@@ -41,7 +41,7 @@ export function ratesFor(
   model: string,
   usage: Json,
   prompt: number,
-  started: number,
+  started: number | undefined,
   prices: Prices,
 ): Rates | undefined {
   const base = ownPrice(model, prices) ??
@@ -70,7 +70,7 @@ function isRegional(model: string): boolean {
 function listRates(
   model: string,
   prompt: number,
-  started: number,
+  started: number | undefined,
 ): Rates | undefined {
   const own = UNLISTED.get(model.replace(/-\d{8}$/, ""));
   if (own) {
@@ -80,7 +80,7 @@ function listRates(
       cache_read: own[2],
     });
   }
-  const day = Math.floor((started || 0) / DAY_MS);
+  const day = Math.floor((started ?? 0) / DAY_MS);
   const list = listed.getOrInsertComputed(
     `${day} ${model}`,
     () =>

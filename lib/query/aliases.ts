@@ -5,7 +5,7 @@ import { bareModel } from "../pricing/prices.ts";
 
 const PLAN = /\.claude[\\/]plans[\\/]/;
 
-/** Each gives the same for the same, and never the same for two paths. */
+/** A name always gets the same alias, and two paths never share one. */
 export interface Aliases {
   /** `folder` may be a worktree of the repository. */
   project(repository: string, folder?: string): string;
@@ -41,8 +41,7 @@ export function createAliases(): Aliases {
         : `${project(repository)}, ${worktree(folder)}`,
     branch: numbering("branch"),
     program: numbering("program"),
-    prompt: (session, { started, text }) =>
-      prompt(`${session} ${started} ${text}`),
+    prompt: (session, { id }) => prompt(`${session} ${id}`),
     model: (id) => models.getOrInsertComputed(id, modelIn),
     owner: (owner) =>
       owner.kind === "file" || owner.kind === "memory"

@@ -1,23 +1,25 @@
 /** A history's answers in a user's words, for a table or a page. */
-import { dollars, formatInteger, plural } from "../base/text.ts";
+import { percent } from "../format/figures.ts";
+import { formatDollars } from "../format/money.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
 import type { LimitHit } from "../claude_code/transcript/lines.ts";
 import { asSubject } from "../findings/words.ts";
-import type { Effects } from "./comparison.ts";
+import type { Comparison, Effects } from "./comparison.ts";
 import { KIND_LABELS } from "../format/labels.ts";
 import type { Now } from "./now.ts";
 import type { SetupChange } from "./setup_changes.ts";
 
-/** Each effect where it added to the cost, and where it took from it. */
+/** The words for each effect: first where it raised the cost, then where it lowered it. */
 const EFFECTS: Record<keyof Effects, [string, string]> = {
   turns: ["More turns", "Fewer turns"],
-  prompt_size: ["Larger prompts", "Smaller prompts"],
+  prompt_size: ["A larger prompt per turn", "A smaller prompt per turn"],
   cache: [
-    "More cache misses, or dearer cache writes",
-    "Fewer cache misses, or cheaper cache writes",
+    "More cache misses or costlier cache writes per turn",
+    "Fewer cache misses or cheaper cache writes per turn",
   ],
-  output: ["More output in a turn", "Less output in a turn"],
-  prices: ["Dearer models or rates", "Cheaper models or rates"],
+  output: ["More output per turn", "Less output per turn"],
+  prices: ["Costlier models or rates", "Cheaper models or rates"],
 };
 
 export const LIMIT_CAVEAT =
@@ -28,7 +30,15 @@ export function effectInWords(name: keyof Effects, cost: number): string {
   return EFFECTS[name][Number(cost < 0)];
 }
 
-/** `five-hour limit`, `weekly Opus limit`. */
+/** Names the models behind the effect `prices`. It is empty if the mix of models stayed the same. */
+export function modelShiftsInWords({ modelShifts }: Comparison): string {
+  const shifts = modelShifts.map(({ model, before, after }) =>
+    `${model} went from ${percent(before, 1)} to ${percent(after, 1)}`
+  );
+  return shifts.length ? `Of the turns, ${shifts.join(", and ")}.` : "";
+}
+
+/** Names a limit, as `five-hour limit` or `weekly Opus limit`. */
 export function limitInWords(
   { kind, family = "" }: Pick<LimitHit, "kind" | "family">,
 ): string {
@@ -37,7 +47,7 @@ export function limitInWords(
     .filter(Boolean).join(" ");
 }
 
-/** `The MCP server tracker came, with Claude Code 2.1.358`. */
+/** Describes a change, as `The MCP server tracker came, with Claude Code 2.1.358`. */
 export function changeInWords(
   { owner, how, tokens, version }: SetupChange,
 ): string {
@@ -65,12 +75,12 @@ export function nowInWords(now: Now, asked: number): string[] {
     ];
   }
   const price = (cost: number | null) =>
-    cost === null ? "an unknown price" : dollars(cost);
-  const expiry = () => timeOn(cacheExpires, asked);
-  const minutesLeft = Math.ceil((cacheExpires - asked) / MINUTE_MS);
+    cost === null ? "an unknown price" : formatDollars(cost);
+  const expiry = () => timeOn(cacheExpires!, asked);
+  const minutesLeft = Math.ceil(((cacheExpires ?? 0) - asked) / MINUTE_MS);
   return [
     `This conversation holds ${formatInteger(tokens)} tokens.`,
-    Number.isNaN(cacheExpires)
+    cacheExpires === undefined
       ? `Nothing of it is cached, so each turn sends it again for ${
         price(warm)
       }.`
@@ -89,15 +99,9 @@ export function nowInWords(now: Now, asked: number): string[] {
   ];
 }
 
-/** With its date, unless that is the day of `today`. */
+/** Writes a time, with its date unless that is the day of `today`. */
 export function timeOn(time: number, today: number): string {
   return dayOf(time) === dayOf(today)
     ? localTime(time).slice(-5)
     : localTime(time);
-}
-
-/** `+$1.20`, `-$0.40`. */
-export function signedDollars(cost: number | null): string {
-  if (cost === null) return "unknown";
-  return `${cost > 0 ? "+" : cost < 0 ? "-" : ""}${dollars(Math.abs(cost))}`;
 }

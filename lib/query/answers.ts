@@ -1,4 +1,4 @@
-/** What a history says beside its usage report. */
+/** What a history says beside its usage report: limits, a comparison, and where a session stands. */
 import type { Period } from "../base/time.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import {
@@ -10,59 +10,45 @@ import { type Now, nowOf } from "./now.ts";
 import type { UsageLimit } from "./usage_limits.ts";
 import { type UsageReport, usageReportOf } from "./usage_report.ts";
 
-/** What was read beside the summaries of the period. */
-export interface Background {
-  /** It ends now at the latest. */
+/** All that was read to answer one command line. */
+export interface Loaded {
+  summaries: SessionSummary[];
+  /** Only a history has one. */
+  context?: ReportContext;
+  /** What could not be read, and what else the reader should know. */
+  warnings: string[];
+}
+
+/** What a history reads beside the summaries of its period. */
+export interface ReportContext {
+  /** The period that was asked for. It ends now at the latest. */
   period: Period;
   /** When the question was asked. */
   asked: number;
   limits: UsageLimit[];
-  /** Under `--last-limit`: the limit whose window is the period. */
+  /** Under `--last-limit`, the limit whose window is the period. */
   lastLimit?: UsageLimit;
-  /** Under `--compare`. */
+  /** Under `--compare`, the period before. */
   earlier?: PeriodSummaries;
-  /** Under `--session`. */
-  isOfSession: boolean;
-  /** Under `--session` with a period that has ended: its summaries with their later turns. */
-  whole?: SessionSummary[];
+  /** Where `--session` matches one session, its summary with any turns after the period. */
+  session?: SessionSummary;
 }
 
-export interface Answers
-  extends Pick<Background, "period" | "asked" | "limits" | "lastLimit"> {
+export interface AnsweredReport extends UsageReport, Partial<ReportContext> {
   comparison?: Comparison;
-  /** The summaries of the period before, with `comparison`. */
-  earlier?: SessionSummary[];
-  /** Where `--session` matches one session. */
   now?: Now;
 }
 
-export type AnsweredReport = UsageReport & Partial<Answers>;
-
-export function answersOf(
-  summaries: SessionSummary[],
-  background: Background,
-): Answers {
-  const { period, asked, limits, lastLimit, earlier, isOfSession } = background;
-  return {
-    period,
-    asked,
-    limits,
-    lastLimit,
-    comparison: earlier && comparisonOf(earlier, { ...period, summaries }),
-    earlier: earlier?.summaries,
-    now: isOfSession && summaries.length === 1
-      ? nowOf((background.whole ?? summaries)[0])
-      : undefined,
-  };
-}
-
-/** Runs have no background. */
 export function answeredReportOf(
-  summaries: SessionSummary[],
-  background?: Background,
+  { summaries, context, warnings }: Loaded,
 ): AnsweredReport {
+  const report = usageReportOf(summaries);
   return {
-    ...usageReportOf(summaries),
-    ...background && answersOf(summaries, background),
+    ...report,
+    ...context,
+    comparison: context?.earlier &&
+      comparisonOf(context.earlier, { ...context.period, summaries }),
+    now: context?.session && nowOf(context.session),
+    warnings: [...report.warnings, ...warnings],
   };
 }

@@ -1,40 +1,52 @@
 /** `--compare`: why one period cost more or less than the one before it. */
+import { MODEL_SHIFT } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
 import type { Period } from "../base/time.ts";
-import type { SessionSummary, TurnRow } from "../ledger/summary.ts";
+import type { TurnRow } from "../ledger/cost_row.ts";
+import type { SessionSummary } from "../ledger/summary.ts";
+import { type Amount, sumOf } from "../pricing/amount.ts";
 import { promptTokens } from "../pricing/bill.ts";
 import { costOf, dollarsFor, type Rates, rounded } from "../pricing/prices.ts";
+import { groupCosts, rankBy } from "./group.ts";
 import { type SetupChange, setupChanges } from "./setup_changes.ts";
-import { billFor } from "./turn_bill.ts";
-import { spendingOf } from "./usage_report.ts";
+import { billFor } from "./turn_tokens.ts";
+import { turnsOf } from "./usage_report.ts";
 
 export interface PeriodSummaries extends Period {
   summaries: SessionSummary[];
 }
 
-export interface PeriodTotal extends Period {
+export interface PeriodTotal extends Period, Amount {
   turns: number;
-  cost_usd: number | null;
 }
 
-/** In dollars. They add up to the difference, and are all null if that cannot be explained. */
+/** The reasons for a difference in cost, in dollars. They add up to the difference, and are all null if that cannot be explained. */
 export type Effects = Record<
   "turns" | "prompt_size" | "cache" | "output" | "prices",
   number | null
 >;
 
+/** A model's share of the turns in each period, from 0 to 1. */
+export interface ModelShift {
+  model: string;
+  before: number;
+  after: number;
+}
+
 export interface Comparison {
   before: PeriodTotal;
   after: PeriodTotal;
   effects: Effects;
+  /** The models whose share of the turns rose most and fell most, where the share moved noticeably. */
+  modelShifts: ModelShift[];
   changes: SetupChange[];
 }
 
 /** What an average turn comes to at one model's rates. */
 interface Weights {
-  /** Had its prompt read the previous one from the cache, and written the rest for five minutes. */
+  /** What its prompt would cost if it read the previous one from the cache, and wrote the rest for five minutes. */
   ideal: number;
-  /** Its prompt, above that. */
+  /** What its prompt cost above that. */
   cache: number;
   output: number;
 }
@@ -43,15 +55,13 @@ export function comparisonOf(
   earlier: PeriodSummaries,
   later: PeriodSummaries,
 ): Comparison {
-  const turnsOf = ({ summaries }: PeriodSummaries) =>
-    summaries.flatMap(({ turns }) => turns);
-  const [was, is] = [turnsOf(earlier), turnsOf(later)];
-  const [before, after] = [totalOf(earlier, was), totalOf(later, is)];
+  const [was, is] = [turnsOf(earlier.summaries), turnsOf(later.summaries)];
+  const [before, after] = [periodTotal(earlier, was), periodTotal(later, is)];
   return {
     before,
     after,
-    effects: before.cost_usd && after.cost_usd !== null && is.length
-      ? effectsOf(was, is, before.cost_usd, after.cost_usd)
+    effects: before.cost && !before.unpriced && !after.unpriced && is.length
+      ? effectsOf(was, is, before.cost, after.cost)
       : {
         turns: null,
         prompt_size: null,
@@ -59,17 +69,30 @@ export function comparisonOf(
         output: null,
         prices: null,
       },
+    modelShifts: modelShifts(was, is),
     changes: setupChanges([...earlier.summaries, ...later.summaries]),
   };
 }
 
-function totalOf({ since, until }: Period, turns: TurnRow[]): PeriodTotal {
-  return {
-    since,
-    until,
-    turns: turns.length,
-    cost_usd: turns.length ? spendingOf(turns).cost_usd : 0,
-  };
+function periodTotal({ since, until }: Period, turns: TurnRow[]): PeriodTotal {
+  return { since, until, turns: turns.length, ...sumOf(turns) };
+}
+
+function modelShifts(was: TurnRow[], is: TurnRow[]): ModelShift[] {
+  const [earlier, later] = [was, is].map((turns) =>
+    Map.groupBy(turns, ({ labels }) => labels.model ?? "an unnamed model")
+  );
+  const shifts = [...new Set([...earlier.keys(), ...later.keys()])].map((
+    model,
+  ) => ({
+    model,
+    before: (earlier.get(model)?.length ?? 0) / was.length,
+    after: (later.get(model)?.length ?? 0) / is.length,
+  }));
+  const rise = ({ before, after }: ModelShift) => after - before;
+  const byRise = largestFirst(shifts, rise);
+  return [...byRise.slice(0, 1), ...byRise.slice(1).slice(-1)]
+    .filter((shift) => Math.abs(rise(shift)) >= MODEL_SHIFT);
 }
 
 function effectsOf(
@@ -78,8 +101,8 @@ function effectsOf(
   costBefore: number,
   costAfter: number,
 ): Effects {
-  const rates = dearest(
-    dearest(was, (turn) => turn.model),
+  const rates = costliestGroup(
+    costliestGroup(was, (turn) => turn.labels.model),
     (turn) => turn.rates?.input,
   )[0].rates!;
   const [before, after] = [
@@ -102,18 +125,12 @@ function effectsOf(
   };
 }
 
-/** The turns of the group that cost most. */
-function dearest(
+function costliestGroup(
   turns: TurnRow[],
-  groupOf: (turn: TurnRow) => unknown,
+  keyOf: (turn: TurnRow) => unknown,
 ): TurnRow[] {
-  const groups = Map.groupBy(turns.filter((turn) => turn.rates), groupOf);
-  const costs = new Map(
-    groups.values().map((
-      some,
-    ) => [some, sum(some.map((turn) => turn.cost_usd))]),
-  );
-  return largestFirst([...costs.keys()], (some) => costs.get(some)!)[0];
+  const groups = groupCosts(turns.filter((turn) => turn.rates), keyOf);
+  return rankBy("cost", groups.values())[0].rows;
 }
 
 function averageWeights(turns: TurnRow[], rates: Rates): Weights {

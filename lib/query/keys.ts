@@ -1,16 +1,16 @@
-/** The keys of `--by`. `groupings.ts` says what a turn belongs to under each. */
+/** The keys of `--by`. */
 
 const TIME_KEYS = ["day", "week", "month"] as const;
 
-/** Those that combine with a splitting key, as a session keeps its owners by day and model. */
-export const SLICE_KEYS = [
+/** These are the only keys that combine with `owner` or `kind`, as the cost rows of owners have no other labels. */
+export const COARSE_KEYS = [
   ...TIME_KEYS,
   "model",
   "session",
   "project",
 ] as const;
 
-const LABEL_KEYS = [
+const REPLY_KEYS = [
   "branch",
   "version",
   "agent",
@@ -20,13 +20,12 @@ const LABEL_KEYS = [
   "prompt",
 ] as const;
 
-/** Each splits a turn among several rows. */
+/** Each of these splits a turn among several rows. */
 const SPLITTING_KEYS = ["owner", "kind"] as const;
 
-export const KEYS = [...SLICE_KEYS, ...LABEL_KEYS, ...SPLITTING_KEYS];
+export const KEYS = [...COARSE_KEYS, ...REPLY_KEYS, ...SPLITTING_KEYS];
 
 export type Key = typeof KEYS[number];
-export type TurnKey = Exclude<Key, typeof SPLITTING_KEYS[number]>;
 
 export function isTime(key: Key): boolean {
   return TIME_KEYS.some((time) => time === key);

@@ -1,47 +1,72 @@
 /** Makes a summary fit to share: sizes, costs and the names of things, but no text. */
 import { isJson, type Json } from "../base/json.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
+import type { CostRow, Labels } from "../ledger/cost_row.ts";
 import {
   BILLING_CHANGED,
   type CacheMiss,
+  type Detail,
   type SessionAnalysis,
   type SessionSummary,
-  type TurnRow,
 } from "../ledger/summary.ts";
-import type { Labels } from "../ledger/turn.ts";
 import { type Aliases, createAliases } from "./aliases.ts";
+import type { Loaded } from "./answers.ts";
+import type { Source } from "./source.ts";
 
 /** The texts in a usage that the API defines. A gateway can add any others. */
 const USAGE_WORDS = ["type", "speed", "service_tier", "inference_geo"];
 
-/**
- * Gives a function that numbers alike names the same way in every summary.
- * It needs no detail: a summary comes out the same with one that is empty.
- */
-export function textRemover(): (analysis: SessionAnalysis) => SessionAnalysis {
+/** Takes the text out of all that a source gives. A name gets the same alias in every summary. */
+export function withoutText(source: Source): Source {
   const aliases = createAliases();
-  return ({ summary, detail }) => ({
-    summary: bareSummary(summary, aliases),
-    detail: {
-      parts: detail.parts.map((part, id) => ({
-        ...part,
-        owner: aliases.owner(part.owner),
-        name: partName(part.name, aliases.owner(part.owner), id),
-        group: aliases.ownerName(part.group),
-        text: () => "",
-      })),
-      get steps() {
-        return detail.steps;
-      },
-    },
+  const known = new WeakMap<SessionSummary, SessionSummary>();
+  const bare = (summary: SessionSummary) =>
+    known.getOrInsertComputed(summary, () => bareSummary(summary, aliases));
+  const bareAnalysis = ({ summary, detail }: SessionAnalysis) => ({
+    summary: bare(summary),
+    detail: bareDetail(detail, aliases),
   });
+  const bareLoaded = ({ summaries, context, warnings }: Loaded): Loaded => ({
+    summaries: summaries.map(bare),
+    context: context && {
+      ...context,
+      earlier: context.earlier &&
+        { ...context.earlier, summaries: context.earlier.summaries.map(bare) },
+    },
+    warnings: [...new Set(warnings.map(warningWithoutPaths))],
+  });
+  const results = new WeakMap<Loaded, Loaded>();
+  return {
+    ...source,
+    async load(onRead) {
+      const loaded = await source.load(
+        onRead && ((analysis) => onRead(bareAnalysis(analysis))),
+      );
+      return results.getOrInsertComputed(loaded, bareLoaded);
+    },
+    analysis: (id) =>
+      source.analysis(id).then((found) => found && bareAnalysis(found)),
+  };
 }
 
 /** A path can hold spaces, so there is no telling where one ends. */
-export function warningWithoutPaths(warning: string): string {
+function warningWithoutPaths(warning: string): string {
   return /[\\/]/.test(warning)
     ? "a file or folder could not be read, and is left out. Run this without --no-text to see which"
     : warning;
+}
+
+function bareDetail(detail: Detail, aliases: Aliases): Detail {
+  return {
+    parts: detail.parts.map((part, id) => ({
+      ...part,
+      owner: aliases.owner(part.owner),
+      name: partName(part.name, aliases.owner(part.owner), id),
+      group: aliases.ownerName(part.group),
+      text: () => "",
+    })),
+    steps: detail.steps,
+  };
 }
 
 function bareSummary(
@@ -49,36 +74,43 @@ function bareSummary(
   aliases: Aliases,
 ): SessionSummary {
   const { project, repository, opening } = summary;
-  const withOwners = <Row extends { owner: Owner }>(rows: Row[]) =>
-    rows.map((row) => ({ ...row, owner: aliases.owner(row.owner) }));
+  const shared = new Map<Labels, Labels>();
+  const labelsOf = ({ labels }: CostRow) =>
+    shared.getOrInsertComputed(labels, () => bareLabels(labels, aliases));
+  const byAlias = (counts: Map<string, number>) =>
+    new Map(
+      counts.entries().map(([name, count]) => [aliases.ownerName(name), count]),
+    );
   return {
     ...summary,
     repository: repository && aliases.project(repository),
     project: project && aliases.project(repository ?? project, project),
-    turns: bareTurns(summary, aliases),
+    turns: summary.turns.map((turn) => ({
+      ...turn,
+      labels: labelsOf(turn),
+      usage: turn.usage && bareUsage(turn.usage, aliases),
+    })),
     conversations: summary.conversations.map((row) => ({
       ...row,
       title: null,
     })),
     misses: summary.misses.map((miss) => bareMiss(miss, aliases)),
-    owners: withOwners(summary.owners),
-    groups: summary.groups.map((row) => ({
+    costs: summary.costs.map((row) => ({
       ...row,
-      name: aliases.ownerName(row.name),
+      labels: labelsOf(row),
+      owner: row.owner && aliases.owner(row.owner),
+      group: row.group && aliases.ownerName(row.group),
     })),
-    slices: summary.slices.map((slice) => ({
-      ...slice,
-      model: slice.model && aliases.model(slice.model),
-      owners: slice.owners && withOwners(slice.owners),
-    })),
+    turnsByOwner: byAlias(summary.turnsByOwner),
     opening: opening && {
       ...opening,
       model: aliases.model(opening.model),
-      owners: withOwners(opening.owners),
+      owners: opening.owners.map((row) => ({
+        ...row,
+        owner: aliases.owner(row.owner),
+      })),
     },
-    uses: new Map(
-      [...summary.uses].map(([name, uses]) => [aliases.ownerName(name), uses]),
-    ),
+    uses: byAlias(summary.uses),
     savings: summary.savings.map((saving) => {
       const owner = saving.owner && aliases.owner(saving.owner);
       const largest = saving.largest.map((named) => ({
@@ -91,19 +123,15 @@ function bareSummary(
   };
 }
 
-function bareTurns({ id, turns }: SessionSummary, aliases: Aliases): TurnRow[] {
-  const shared = new Map<Labels, Labels>();
-  const bareLabels = ({ branch, prompt, ...labels }: Labels): Labels => ({
+function bareLabels(labels: Labels, aliases: Aliases): Labels {
+  const { session, project, model, branch, prompt } = labels;
+  return {
     ...labels,
+    project: project && aliases.project(project),
+    model: model && aliases.model(model),
     branch: branch && aliases.branch(branch),
-    prompt: prompt && { ...prompt, text: aliases.prompt(id, prompt) },
-  });
-  return turns.map((turn) => ({
-    ...turn,
-    model: turn.model && aliases.model(turn.model),
-    usage: turn.usage && bareUsage(turn.usage, aliases),
-    labels: turn.labels && shared.getOrInsertComputed(turn.labels, bareLabels),
-  }));
+    prompt: prompt && { ...prompt, text: aliases.prompt(session, prompt) },
+  };
 }
 
 function bareUsage(usage: Json, aliases: Aliases): Json {

@@ -4,7 +4,7 @@ import { turnsUntilCompactingPays } from "../findings/compaction.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { passesOf, promptTokens, writtenTokens } from "../pricing/bill.ts";
 import { dollarsFor, type Rates, rounded, WEIGHTS } from "../pricing/prices.ts";
-import { billFor } from "./turn_bill.ts";
+import { billFor } from "./turn_tokens.ts";
 
 /** All figures are null after a compaction that has had no reply. Costs are also for a model with no price. */
 export interface Now {
@@ -13,8 +13,8 @@ export interface Now {
   /** For sending that again as a cache read, and as a cache write. */
   next_turn_usd: number | null;
   cold_turn_usd: number | null;
-  /** NaN if nothing is cached. */
-  cacheExpires: number;
+  /** Unset if nothing is cached, or the last turn has no time. */
+  cacheExpires?: number;
   /** In turns. Null if it never does. */
   compact_pays_after: number | null;
   justCompacted: boolean;
@@ -37,7 +37,6 @@ export function nowOf(summary: SessionSummary): Now | undefined {
       tokens: null,
       next_turn_usd: null,
       cold_turn_usd: null,
-      cacheExpires: NaN,
       compact_pays_after: null,
       justCompacted: true,
     };
@@ -53,7 +52,7 @@ export function nowOf(summary: SessionSummary): Now | undefined {
     : ["input", "input"];
   const lastPass = passesOf(last.usage!).at(-1)!;
   const tokens = promptTokens(lastPass) + lastPass.output +
-    last.unreportedOutput;
+    last.estimatedTokens;
   const { fixed } = main.get(last.conversation!)!;
   const rates = last.rates ?? WEIGHTS;
   const dollarsAt = (rate: keyof Rates) =>
@@ -62,9 +61,9 @@ export function nowOf(summary: SessionSummary): Now | undefined {
     tokens,
     next_turn_usd: dollarsAt(read),
     cold_turn_usd: dollarsAt(write),
-    cacheExpires: isCached
+    cacheExpires: isCached && last.started !== undefined
       ? last.started + (isForAnHour ? HOUR_MS : 5 * MINUTE_MS)
-      : NaN,
+      : undefined,
     compact_pays_after: turnsUntilCompactingPays(tokens, fixed, {
       read: rates[read],
       write: rates[write],

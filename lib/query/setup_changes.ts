@@ -2,10 +2,11 @@
 import { SETUP_CHANGE } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
-import type { Opening, SessionSummary, TurnRow } from "../ledger/summary.ts";
+import type { TurnRow } from "../ledger/cost_row.ts";
+import type { Opening, SessionSummary } from "../ledger/summary.ts";
 import { promptTokens } from "../pricing/bill.ts";
 import { costOf, dollarsFor, rounded } from "../pricing/prices.ts";
-import { billFor } from "./turn_bill.ts";
+import { billFor } from "./turn_tokens.ts";
 
 export interface SetupChange {
   project: string | null;
@@ -33,17 +34,17 @@ interface Setup {
 const SELDOM_RECORDED = ["tool", "mcp", "client"];
 const UNRECORDED: Owner = { kind: "unsized" };
 
-/** A session that two periods share may come twice, with the turns of each. In order of time. */
+/** Lists the changes in order of time. A session that two periods share may come twice, with the turns of each. */
 export function setupChanges(summaries: SessionSummary[]): SetupChange[] {
   const known = summaries.filter(({ opening }) => opening?.started);
-  // A terminal's prompt differs from that of `-p`, so each is set beside its own kind.
+  // Headless sessions have another prompt, so they are compared only with each other.
   const alike = Map.groupBy(
     known,
     ({ repository, headless }) => `${Boolean(headless)} ${repository}`,
   );
   return [...alike.values()].flatMap((some) => {
     const setups = [...Map.groupBy(some, ({ id }) => id).values()].map(setupOf)
-      .sort((a, b) => a.opening.started - b.opening.started);
+      .sort((a, b) => a.opening.started! - b.opening.started!);
     return setups.slice(1).flatMap((_, at) =>
       changesAfter(setups, at, some[0].repository ?? null)
     );
@@ -72,7 +73,7 @@ function changesAfter(
     const name = ownerName(owner);
     return {
       project,
-      at: is.opening.started,
+      at: is.opening.started!,
       version: isUpgrade && is.opening.client || null,
       previousVersion: isUpgrade && was.opening.client || null,
       owner,
@@ -87,7 +88,7 @@ function changesAfter(
   });
 }
 
-/** Up to the first session in which most of the change is taken back. */
+/** Adds up what a change cost, until a session in which most of it was taken back. */
 function costSince(
   owner: Owner,
   tokens: number,
@@ -104,7 +105,10 @@ function costSince(
   return rounded(cost);
 }
 
-/** By the length of its texts, as its share of a bill wobbles. 0 where the two cannot be compared. */
+/**
+ * Returns how many tokens an owner grew by, or 0 where the two cannot be compared.
+ * It goes by the length of the texts, as an owner's share of a bill varies by chance.
+ */
 function growthOf(owner: Owner, was: Setup, is: Setup): number {
   if (owner === UNRECORDED) {
     // With no text on either side, an upgrade cannot be told from a server that failed to start.
@@ -156,7 +160,7 @@ function setupOf(parts: SessionSummary[]): Setup {
 
 /** The average cost of a token among the first `length` of a turn's prompt. */
 function startTokenCost(turn: TurnRow, length: number): number | null {
-  if (!turn.rates) return turn.cost_usd === null ? null : 0;
+  if (!turn.rates) return turn.unpriced || !turn.isAnswered ? null : 0;
   const bill = billFor(turn);
   const shareRead = Math.min(1, bill.cache_read / (length || 1));
   const fresh = { ...bill, cache_read: 0, output: 0 };

@@ -6,7 +6,6 @@ import { afterUpdate, type Finding, runTrim } from "../findings/findings.ts";
 import type { Change } from "../findings/rule.ts";
 import { inWords, joined, outcomeInWords } from "../findings/words.ts";
 import { type Amount, sumOf } from "../pricing/amount.ts";
-import { measureOf } from "./overview.ts";
 import type { UsageReport } from "./usage_report.ts";
 
 /** Why a finding has no action, in words that follow "It". */
@@ -26,7 +25,7 @@ export interface ReasonGroup {
 
 /** Best first. A ceiling ranks below a sure saving of the same size. */
 export function thingsToDo(report: UsageReport): Finding[] {
-  const measure = measureOf(report);
+  const { measure } = report;
   const steps = Map.groupBy(
     report.findings.filter(({ action }) => action),
     (one) => one.kind === "unused" && one.canApply ? one.saving : one,
@@ -42,7 +41,7 @@ export function thingsToDo(report: UsageReport): Finding[] {
 
 /** Whether an amount is a large enough share of the bill to be shown. */
 export function matters(amount: Amount, report: UsageReport): boolean {
-  const measure = measureOf(report);
+  const { measure } = report;
   return amount[measure] > 0 &&
     amount[measure] >= SMALL_FINDING * report.total[measure];
 }
@@ -73,7 +72,7 @@ function asOneCut(cuts: Finding[]): Finding {
 
 /** A sentence for each change whose gain or loss is known, largest first. Cuts share one. */
 export function outcomesOf(report: UsageReport): string[] {
-  const measure = measureOf(report);
+  const { measure } = report;
   const groups = Map.groupBy(
     report.findings.filter(({ change }) => change?.outcome),
     (one) => one.kind === "unused" ? one.change!.isEverywhere : one,

@@ -77,7 +77,7 @@ async function latestRequest(
   const saved = last("request") ?? last("lost") ??
     (pack && await isPack(pathOf(pack)) ? pack : undefined);
   const times = usage ? await lastStarts(pathOf(usage)) : [];
-  const known = times.filter(Number.isFinite);
+  const known = times.filter((time) => time !== undefined);
   if (!usage || !known.length) {
     const file = saved ?? (times.length ? usage : undefined);
     if (file?.kind === "request" && !times.length && !isRunName(file.run)) {
@@ -94,9 +94,9 @@ async function latestRequest(
   return Math.max(...known) + Math.max(0, gap);
 }
 
-/** When the last requests in a usage file were sent, with NaN where it does not say. */
-async function lastStarts(path: string): Promise<number[]> {
-  const times: number[] = [];
+/** When the last requests in a usage file were sent, with undefined where it does not say. */
+async function lastStarts(path: string): Promise<(number | undefined)[]> {
+  const times: (number | undefined)[] = [];
   try {
     const from = Math.max(0, (await Deno.stat(path)).size - USAGE_TAIL_BYTES);
     for await (const record of followLog(path, from).added()) {
@@ -106,7 +106,7 @@ async function lastStarts(path: string): Promise<number[]> {
     }
   } catch {
     // It stays a run, and opening it will say why it cannot be read.
-    times.push(NaN);
+    times.push(undefined);
   }
   return times;
 }

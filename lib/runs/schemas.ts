@@ -1,6 +1,7 @@
 /** The records in our files, as a reader takes them. Writers use only the types. */
 import * as v from "valibot";
 import type { Reply } from "../ledger/turn.ts";
+import { parseTime } from "../base/time.ts";
 import {
   asJson,
   BadInput,
@@ -136,7 +137,7 @@ export function readReply(
     request: line.request,
     status: line.status,
     model: line.model ?? "",
-    started: Date.parse(line.started),
+    started: parseTime(line.started),
     complete: line.complete,
     usage: line.usage,
     missReason: line.cache_miss_reason,

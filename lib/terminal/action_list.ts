@@ -10,7 +10,6 @@ import {
 } from "../findings/words.ts";
 import { percent } from "../format/figures.ts";
 import type { Amount } from "../pricing/amount.ts";
-import { measureOf } from "../query/overview.ts";
 import {
   matters,
   outcomesOf,
@@ -89,7 +88,7 @@ function withShortWords(text: string, width: number): string {
 }
 
 function shareOf(amount: Amount, report: UsageReport): string {
-  const measure = measureOf(report);
+  const { measure } = report;
   return percent(amount[measure], report.total[measure]);
 }
 

@@ -1,15 +1,11 @@
-/** A history's answers as the lines of `--json`, and its rows as `--csv`. */
-import { stringify } from "@std/csv/stringify";
+/** A history's limits, comparison and current session as the lines of `--json`. */
 import { ownerName } from "../base/owner.ts";
-import { plain } from "../base/text.ts";
 import { isoTime } from "../base/time.ts";
-import { dollarsOf } from "../pricing/amount.ts";
+import { rounded } from "../pricing/prices.ts";
 import type { Comparison, PeriodTotal } from "../query/comparison.ts";
-import type { Row } from "../query/groupings.ts";
-import type { Key } from "../query/keys.ts";
 import type { Now } from "../query/now.ts";
 import type { UsageLimit } from "../query/usage_limits.ts";
-import type { Spending } from "../query/usage_report.ts";
+import { costFields, turnFields } from "./json_fields.ts";
 
 export function nowLine(now: Now): object {
   const {
@@ -30,25 +26,28 @@ export function nowLine(now: Now): object {
 }
 
 export function limitLine(limit: UsageLimit): object {
+  const fields = turnFields(limit.used.rows);
   return {
     type: "limit",
     kind: limit.kind,
     from: isoTime(limit.from),
     hit: isoTime(limit.hit),
     resets: isoTime(limit.resets),
-    ...spent(limit),
-    cache_read_cost_usd: limit.cache_read_cost_usd,
+    ...fields,
+    cache_read_cost_usd: fields.cost_usd === null
+      ? null
+      : rounded(limit.used.readCost),
   };
 }
 
 export function comparisonLines(
-  { before, after, effects, changes }: Comparison,
+  { before, after, effects, modelShifts, changes }: Comparison,
 ): object[] {
-  const period = ({ since, until, turns, cost_usd }: PeriodTotal) => ({
-    from: isoTime(since),
-    to: isoTime(until),
-    turns,
-    cost_usd,
+  const period = (total: PeriodTotal) => ({
+    from: isoTime(total.since),
+    to: isoTime(total.until),
+    turns: total.turns,
+    ...costFields(total),
   });
   return [
     { type: "comparison", before: period(before), after: period(after) },
@@ -56,6 +55,7 @@ export function comparisonLines(
       type: "effect",
       name,
       cost_usd,
+      ...name === "prices" && { models: modelShifts },
     })),
     ...changes.map((change) => ({
       type: "change",
@@ -68,59 +68,4 @@ export function comparisonLines(
       cost_usd: change.cost_usd,
     })),
   ];
-}
-
-export function rowLine(
-  row: Row,
-): object {
-  const {
-    by,
-    typed,
-    spending,
-    tokens_sent,
-    estimated,
-    cost_usd,
-    before_cost_usd,
-  } = row;
-  return {
-    type: "row",
-    by,
-    ..."prompt" in by &&
-      {
-        session: typed?.session ?? null,
-        started: isoTime(typed?.started ?? NaN),
-      },
-    ...spending ? spent(spending) : { tokens_sent, cost_usd },
-    estimated_cost_usd: estimated?.tokens ? dollarsOf(estimated) : undefined,
-    before_cost_usd,
-  };
-}
-
-export function csvOf(rows: Row[], keys: Key[]): string {
-  const records = rows.map((
-    { by, spending, tokens_sent, cost_usd, before_cost_usd },
-  ) => ({
-    ...Object.fromEntries(keys.map((key) => [key, asCell(by[key] ?? "")])),
-    ...spending
-      ? {
-        turns: spending.requests,
-        ...spending.usage,
-        unreported_output_tokens: spending.unreported_output_tokens,
-      }
-      : { tokens_sent },
-    cost_usd,
-    ...before_cost_usd !== undefined && { before_cost_usd },
-  }));
-  return stringify(records, { columns: Object.keys(records[0]) });
-}
-
-function spent(
-  { requests, usage, unreported_output_tokens, cost_usd }: Spending,
-): object {
-  return { turns: requests, usage, unreported_output_tokens, cost_usd };
-}
-
-/** On one line, and with a quote before what a spreadsheet would take for a formula. */
-function asCell(text: string): string {
-  return plain(text).replace(/^(?=\s*[=+\-@])/, "'");
 }

@@ -1,15 +1,16 @@
 /** What a history's table begins with: where a session stands, the limits that were hit, a comparison. */
 import { FEW_ROWS } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
-import { dollars, formatInteger, plural } from "../base/text.ts";
+import { formatChange, formatCost, formatDollars } from "../format/money.ts";
+import { formatInteger, plural } from "../base/text.ts";
 import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
 import {
   changeInWords,
   effectInWords,
   LIMIT_CAVEAT,
   limitInWords,
+  modelShiftsInWords,
   nowInWords,
-  signedDollars,
   timeOn,
 } from "../query/answer_words.ts";
 import type { AnsweredReport } from "../query/answers.ts";
@@ -25,8 +26,7 @@ export function answerLines(
   width: number,
   isDefaultView: boolean,
 ): string[] {
-  const { now, asked = NaN, period, limits = [], lastLimit, comparison } =
-    report;
+  const { now, asked = 0, period, limits = [], lastLimit, comparison } = report;
   const text = (sentences: string[]) =>
     sentences.flatMap((sentence) => wrap(sentence, "", width));
   const blocks = [
@@ -37,7 +37,13 @@ export function answerLines(
       ? text(limitsHit(limits, (period?.until ?? asked) < asked))
       : [],
     comparison
-      ? [...text(periodsOf(comparison)), ...effectRows(comparison, width)]
+      ? [
+        ...text(periodsOf(comparison)),
+        ...effectRows(comparison, width),
+        ...comparison.effects.prices
+          ? text([modelShiftsInWords(comparison)])
+          : [],
+      ]
       : [],
     comparison ? changeRows(comparison.changes, width) : [],
   ];
@@ -77,22 +83,21 @@ function limitsHit(limits: UsageLimit[], isPast: boolean): string[] {
 }
 
 function periodsOf({ before, after, effects }: Comparison): string[] {
-  const period = (
-    name: string,
-    { since, until, turns, cost_usd }: PeriodTotal,
-  ) =>
-    `${name} ${localTime(since)} to ${timeOn(until, since)}, ${
-      cost_usd === null ? "an unknown cost" : dollars(cost_usd)
-    } for ${plural(turns, "turn")}`;
-  const difference = () => after.cost_usd! - before.cost_usd!;
+  function period(name: string, total: PeriodTotal): string {
+    const { since, until, turns } = total;
+    const cost = formatCost(total).replace("unknown", "an unknown cost");
+    const dates = `${localTime(since)} to ${timeOn(until, since)}`;
+    return `${name} ${dates}, ${cost} for ${plural(turns, "turn")}`;
+  }
+  const difference = after.cost - before.cost;
   return [
     period("Before:", before),
     period("After:", after),
     effects.turns !== null && !Object.values(effects).some(Boolean)
       ? "Nothing differs."
       : effects.turns !== null
-      ? `Why it cost ${dollars(Math.abs(difference()))} ${
-        difference() < 0 ? "less" : "more"
+      ? `Why it cost ${formatDollars(Math.abs(difference))} ${
+        difference < 0 ? "less" : "more"
       }:`
       : before.turns
       ? "The difference cannot be explained without a price for every model."
@@ -106,7 +111,7 @@ function effectRows({ effects }: Comparison, width: number): string[] {
     number,
   ][];
   const rows = largestFirst(known, ([, cost]) => Math.abs(cost))
-    .map(([name, cost]) => [signedDollars(cost), effectInWords(name, cost)]);
+    .map(([name, cost]) => [formatChange(cost), effectInWords(name, cost)]);
   return columns("r", rows, width - 2).map((line) => `  ${line}`);
 }
 
@@ -139,7 +144,7 @@ function changeRows(changes: SetupChange[], width: number): string[] {
       isOneProject || !project ? "" : `, ${pathEnd(project)}`
     }: ${words}: ${tokens > 0 ? "+" : ""}${
       formatInteger(tokens)
-    } tokens a turn, ${signedDollars(cost_usd)} since`
+    } tokens a turn, ${formatChange(cost_usd)} since`
   );
   const others = merged.length - shown.length;
   return [

@@ -1,16 +1,11 @@
 /** A report as what a command prints: a table, JSON lines or CSV. */
 import { OUTPUT_LINES } from "../../limits.ts";
 import { toJsonLines } from "../base/json_lines.ts";
-import {
-  comparisonLines,
-  csvOf,
-  limitLine,
-  nowLine,
-  rowLine,
-} from "./answer_lines.ts";
+import { comparisonLines, limitLine, nowLine } from "./answer_lines.ts";
 import { answerLines } from "./answer_table.ts";
 import type { AnsweredReport } from "../query/answers.ts";
-import { rowsOf } from "../query/groupings.ts";
+import { rowsBy } from "../query/rows.ts";
+import { csvOf, rowLine } from "./row_lines.ts";
 import type { Key } from "../query/keys.ts";
 import { rowsTable } from "./rows_table.ts";
 import { runLine, usageLines } from "./usage_lines.ts";
@@ -25,14 +20,16 @@ export interface Format {
   columns: number;
 }
 
-/** In pieces, so that a long output is never one text. */
+/** Yields the output in pieces, so that a long one is never held as one text. */
 export async function* outputOf(
   report: AnsweredReport,
   format: Format,
 ): AsyncGenerator<string> {
   const { as, by, together, columns } = format;
   const { summaries, comparison, now, limits = [] } = report;
-  const rows = by.length ? rowsOf(summaries, by, report.earlier) : undefined;
+  const rows = by.length
+    ? rowsBy(by, summaries, report.earlier?.summaries)
+    : undefined;
   if (as === "csv") return yield csvOf(rows!, by);
   if (as === "table") {
     const layout = { columns, before: answerLines(report, columns, !rows) };
@@ -44,7 +41,7 @@ export async function* outputOf(
     runLine(report, together),
     ...now && !rows ? [nowLine(now)] : [],
     ...comparison ? comparisonLines(comparison) : [],
-    ...rows?.map(rowLine) ??
+    ...rows?.map((row) => rowLine(row, by)) ??
       [...limits.map(limitLine), ...usageLines(report, together).slice(1)],
   ];
   for (let at = 0; at < lines.length; at += OUTPUT_LINES) {

@@ -1,14 +1,18 @@
 /** Where the bill went, for a terminal: a row for each kind, with its largest owners below it. */
 import { NARROW, SCREEN } from "../../limits.ts";
-import { sum } from "../base/numbers.ts";
 import type { Owner } from "../base/owner.ts";
 import { formatInteger } from "../base/text.ts";
-import { add, type Amount, sumOf } from "../pricing/amount.ts";
+import { type Amount, costWithoutReads, sumOf } from "../pricing/amount.ts";
 import type { AnsweredReport } from "../query/answers.ts";
 import { bar, columns, fit, folded, inline, wrap } from "./columns.ts";
-import { costFigure, pathEnd, percent } from "../format/figures.ts";
-import { KIND_LABELS, NOT_RECORDED } from "../format/labels.ts";
-import { type KindRow, measureOf, overviewOf } from "../query/overview.ts";
+import { formatMarkedCost, formatMarkedTokens } from "../format/money.ts";
+import { pathEnd, percent } from "../format/figures.ts";
+import {
+  KIND_LABELS,
+  NOT_RECORDED,
+  WEIGHTED_SHARES,
+} from "../format/labels.ts";
+import { type KindTotal, overviewOf } from "../query/overview.ts";
 
 const ESTIMATED = "~ partly estimated";
 
@@ -17,23 +21,16 @@ export function overviewTable(
   report: AnsweredReport,
   width: number,
 ): (kinds: number) => string[] {
-  const { total } = report;
+  const { total, measure } = report;
   const rows = overviewOf(report);
-  const measure = measureOf(report);
-  const whole = sum(rows.map(({ amount }) => amount[measure]));
+  const whole = total[measure];
   // How a plan weighs cache reads is not published, so a limit gets both shares.
   const hasSecondShare = Boolean(report.lastLimit) && measure === "cost";
-  const lessReads = ({ cost, readCost }: Amount) =>
-    Math.max(0, cost - readCost);
   const figure = (amount: Amount) =>
-    total.cost ? costFigure(amount) : formatInteger(amount.tokens);
-  /** Marked if it would read otherwise without estimates. */
-  const marked = (amount: Amount, known: Amount) =>
-    (figure(amount) === figure(known) ? "" : "~") + figure(amount);
+    total.cost ? formatMarkedCost(amount) : formatMarkedTokens(amount);
 
-  function cells(label: string, some: KindRow[]) {
-    const amount = sumOf(some.map((row) => row.amount));
-    const estimated = sumOf(some.map((row) => row.estimated));
+  function cells(label: string, some: KindTotal[]) {
+    const amount = sumOf(some);
     const owners = some.length > 1 ? [] : some[0].owners;
     const hasBar = width >= NARROW.forBars && !hasSecondShare &&
       some.length === 1;
@@ -41,19 +38,21 @@ export function overviewTable(
       label: owners.length > SCREEN.owners
         ? `${label} (${formatInteger(owners.length)})`
         : label,
-      figure: marked(amount, add({ ...amount }, estimated, -1)),
+      figure: figure(amount),
       shares: [
         percent(amount[measure], whole),
-        ...hasSecondShare ? [percent(lessReads(amount), lessReads(total))] : [],
+        ...hasSecondShare
+          ? [percent(costWithoutReads(amount), costWithoutReads(total))]
+          : [],
       ],
-      bar: hasBar ? bar(amount[measure] / rows[0].amount[measure]) : "",
+      bar: hasBar ? bar(amount[measure] / rows[0][measure]) : "",
       owners: owners.slice(0, SCREEN.owners).filter((row, at) =>
-        !at || row.amount[measure] >= SCREEN.ownerShare * whole
+        !at || row[measure] >= SCREEN.ownerShare * whole
       ).map((
         row,
       ): [string, string] => [
         shortName(row.owner),
-        marked(row.amount, row.sent),
+        figure(row),
       ]),
     };
   }
@@ -92,7 +91,7 @@ export function overviewTable(
       body.some((line) => /(?<= )~[\d$≥<]/.test(line)) && `${ESTIMATED}.`,
       hasSecondShare && "The second share is if cache reads are free.",
       measure === "weight" &&
-      "A model has no price, so shares are of tokens, with output counting most and cache reads least.",
+      WEIGHTED_SHARES,
       rows.some(({ kind }) => kind === "unrecorded") && NOT_RECORDED,
     ];
     return [head, ...body, ...wrap(notes.filter(Boolean).join(" "), "", width)];

@@ -1,16 +1,19 @@
 /** The rows of `--by` as a table. */
 import { BY_ROWS, NARROW } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
-import { dollars, formatInteger } from "../base/text.ts";
+import { formatInteger } from "../base/text.ts";
 import { localTime } from "../base/time.ts";
-import { signedDollars } from "../query/answer_words.ts";
-import type { AnsweredReport } from "../query/answers.ts";
-import { columns, fit, folded, paragraphs, widthOf, wrap } from "./columns.ts";
 import { percent } from "../format/figures.ts";
-import type { Row } from "../query/groupings.ts";
+import { KIND_LABELS } from "../format/labels.ts";
+import { formatChange, formatCost, formatMarkedCost } from "../format/money.ts";
+import type { CostKind } from "../ledger/cost_row.ts";
+import { type Amount, costWithoutReads, sumOf } from "../pricing/amount.ts";
+import type { AnsweredReport } from "../query/answers.ts";
 import { isSplitting, isTime, type Key } from "../query/keys.ts";
-import { type BillKind, KIND_LABELS } from "../format/labels.ts";
-import { headline, type ViewLayout } from "./usage_table.ts";
+import { type KeyedGroup, valueOf } from "../query/rows.ts";
+import { columns, fit, folded, paragraphs, widthOf } from "./columns.ts";
+import { headline } from "./headline.ts";
+import type { ViewLayout } from "./usage_table.ts";
 
 /** Rows have one `unsized`, where the default view has two kinds. */
 const LABELS = {
@@ -18,32 +21,27 @@ const LABELS = {
   unsized: "Not recorded, or not traced to any text",
 };
 
-/** A column of figures, each for one row or for all those that are folded. */
-type Column = [heading: string, figure: (rows: Row[]) => string];
-
-const ESTIMATES: Column = ["estimated", (rows) => {
-  const cost = sum(rows.map(({ estimated }) => estimated?.cost));
-  return cost ? signedDollars(cost) : "";
-}];
+/** A column of figures. `total` is the sum of `rows`: one row, or all those that are folded. */
+type Column = [
+  heading: string,
+  figure: (total: Amount, rows: KeyedGroup[]) => string,
+];
 
 /** The blanks between two columns. */
 const GAP = 2;
 
 export function rowsTable(
   report: AnsweredReport,
-  rows: Row[],
+  rows: KeyedGroup[],
   keys: Key[],
   { columns: width, before }: Required<ViewLayout>,
 ): string {
-  const hasEstimates = rows.some(({ estimated }) => estimated?.cost);
-  const figures = [
-    ...figureColumns(report, keys, width),
-    ...hasEstimates ? [ESTIMATES] : [],
-  ];
+  const figures = figureColumns(report, keys, width);
   const headings = keys.flatMap((key) =>
     key === "prompt" ? ["typed", key] : key
   );
-  const figuresOf = (some: Row[]) => figures.map(([, figure]) => figure(some));
+  const figuresOf = (some: KeyedGroup[]) =>
+    figures.map(([, figure]) => figure(sumOf(some), some));
   const lines = [
     { figures: figures.map(([heading]) => heading), names: headings },
     ...folded(
@@ -87,17 +85,13 @@ export function rowsTable(
       lines.map((line) => [...line.figures, ...line.names.map(cut)]),
       width,
     ),
-    hasEstimates
-      ? wrap(
-        `A cost that could only be estimated is in the row "${LABELS.unsized}". Without --by, it is added to its own row.`,
-        "",
-        width,
-      )
+    lines.some((line) => line.figures[0].startsWith("~"))
+      ? ["~ partly estimated."]
       : [],
   );
 }
 
-/** Equal parts of `room`, but that what one does not need goes to the others. */
+/** Divides `room` equally, except that what one column does not need goes to the others. */
 function shareOut(room: number, needs: number[]): number[] {
   const parts = [...needs];
   const smallestFirst = [...needs.keys()].sort((a, b) => needs[a] - needs[b]);
@@ -116,76 +110,50 @@ function figureColumns(
   keys: Key[],
   width: number,
 ): Column[] {
-  const costOf = (costs: (number | null | undefined)[]) =>
-    costs.includes(null) ? null : sum(costs);
-  const now = (rows: Row[]) => costOf(rows.map((row) => row.cost_usd));
-  const earlier = (rows: Row[]) =>
-    costOf(rows.map((row) => row.before_cost_usd));
-  const shown = (cost: number | null) =>
-    cost === null ? "unknown" : dollars(cost);
-  const share = (cost: number | null, whole: number) =>
-    cost === null ? "" : percent(cost, whole);
-  const difference = (a: number | null, b: number | null) =>
-    a === null || b === null ? null : a - b;
-  const tokens: Column = [
-    "tokens",
-    (rows) => formatInteger(sum(rows.map(tokensOf))),
+  const isSplit = keys.some(isSplitting);
+  const earlier = (rows: KeyedGroup[]) => sumOf(rows.map((row) => row.before!));
+  function change(now: Amount, rows: KeyedGroup[]): string {
+    const before = earlier(rows);
+    const isKnown = !now.unpriced && !before.unpriced;
+    return formatChange(isKnown ? now.cost - before.cost : null);
+  }
+  const isNarrow = width < NARROW.forBars;
+  const hasMoreColumns = lastLimit || comparison;
+  const hasRoom = !isNarrow && !hasMoreColumns && !keys.includes("prompt") &&
+    keys.length < 3;
+  const all: (Column | false | undefined)[] = [
+    ["cost", isSplit ? formatMarkedCost : formatCost],
+    comparison && ["before", (_, rows) => formatCost(earlier(rows))],
+    comparison && ["change", change],
+    !comparison && !total.unpriced &&
+    ["share", ({ cost }) => percent(cost, total.cost)],
+    lastLimit && !total.unpriced && [
+      "reads free",
+      (amount) => percent(costWithoutReads(amount), costWithoutReads(total)),
+    ],
+    !isSplit && !(isNarrow && hasMoreColumns) &&
+    [
+      "turns",
+      (_, rows) => formatInteger(sum(rows.map((row) => row.rows.length))),
+    ],
+    // Without a price, tokens are all that there is to go by.
+    (hasRoom || total.unpriced) &&
+    ["tokens", ({ tokens }) => formatInteger(tokens)],
   ];
-  const turns: Column = [
-    "turns",
-    (rows) => formatInteger(sum(rows.map((row) => row.spending?.requests))),
-  ];
-  // Without a price, tokens are all that there is to go by.
-  const hasRoom = width >= NARROW.forBars && !lastLimit && !comparison &&
-    !keys.includes("prompt") && keys.length < 3;
-  return [
-    ["cost", (rows) => shown(now(rows))],
-    ...comparison
-      ? [
-        ["before", (rows) => shown(earlier(rows))],
-        [
-          "change",
-          (rows) => signedDollars(difference(now(rows), earlier(rows))),
-        ],
-      ] satisfies Column[]
-      : total.unpriced
-      ? []
-      : [["share", (rows) => share(now(rows), total.cost)]] satisfies Column[],
-    ...lastLimit && !total.unpriced
-      ? [[
-        "reads free",
-        (rows) =>
-          share(
-            difference(now(rows), sum(rows.map((row) => row.readCost))),
-            total.cost - total.readCost,
-          ),
-      ]] satisfies Column[]
-      : [],
-    ...keys.some(isSplitting) ||
-        width < NARROW.forBars && (lastLimit || comparison)
-      ? []
-      : [turns],
-    ...hasRoom || total.unpriced ? [tokens] : [],
-  ];
-}
-
-function tokensOf({ spending, tokens_sent }: Row): number {
-  return spending
-    ? sum(Object.values(spending.usage)) + spending.unreported_output_tokens
-    : tokens_sent!;
+  return all.filter((column) => Array.isArray(column));
 }
 
 /** A prompt has two cells: when it was typed, and its words. */
-function namesOf({ by, typed }: Row, key: Key, isTight: boolean): string[] {
-  const name = by[key] || (key === "skill" ? "(none)" : "(not recorded)");
+function namesOf({ sample }: KeyedGroup, key: Key, isTight: boolean): string[] {
+  const name = valueOf(sample, key) ||
+    (key === "skill" ? "(none)" : "(not recorded)");
   if (key === "prompt") {
-    const time = typed?.started
-      ? localTime(typed.started).slice("YYYY-".length)
-      : "";
+    const started = sample.labels.prompt?.started;
+    const time = started ? localTime(started).slice("YYYY-".length) : "";
     return [time, name];
   }
   if (key === "model" && isTight) {
     return [name.replace(/^claude-|-\d{8}$/g, "")];
   }
-  return [isSplitting(key) && LABELS[name as BillKind] || name];
+  return [isSplitting(key) && LABELS[name as CostKind] || name];
 }

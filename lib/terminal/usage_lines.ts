@@ -1,26 +1,24 @@
 /** A usage report as the lines of `--json`. */
-import { findingLine } from "./finding_line.ts";
-import { dollarsOf, zeroAmount } from "../pricing/amount.ts";
-import type { SessionSummary } from "../ledger/summary.ts";
-import { rounded } from "../pricing/prices.ts";
-import { billRows } from "../query/bill_rows.ts";
-import { overviewOf } from "../query/overview.ts";
-import {
-  type Figures,
-  spendingOf,
-  type UsageReport,
-} from "../query/usage_report.ts";
 import { ownerName } from "../base/owner.ts";
 import { isoTime } from "../base/time.ts";
 import { PLACEHOLDER_TOOL } from "../claude_code/layout.ts";
+import type { CostKind, OwnerRow } from "../ledger/cost_row.ts";
+import type { SessionSummary } from "../ledger/summary.ts";
+import { dollarsOf, sumOf } from "../pricing/amount.ts";
+import { rounded } from "../pricing/prices.ts";
+import { type CostGroup, groupCosts, rankBy } from "../query/group.ts";
+import { basisOf, wasSent } from "../query/owners.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 import { FORMAT } from "../sizing/report.ts";
+import { findingLine } from "./finding_line.ts";
+import { shareFields, turnFields } from "./json_fields.ts";
 
 /** `together` is for a history or all runs, whose lines name their session or run. */
 export function usageLines(
   report: UsageReport,
   together: boolean,
 ): object[] {
-  const { summaries, owners, groups, findings } = report;
+  const { summaries, turns, total, owners, findings, dryRun } = report;
   const isHistory = summaries[0].kind === "session";
   const each = (lines: (summary: SessionSummary) => object[]) =>
     summaries.flatMap((summary) =>
@@ -28,16 +26,21 @@ export function usageLines(
         together ? { ...line, [summary.kind]: summary.id } : line
       )
     );
-  const dryRun = summaries.every((summary) => summary.dryRun);
   const unused = dryRun
     ? []
     : owners.filter(({ owner: { kind, name }, uses }) =>
       !uses && (kind === "mcp" || kind === "tool" && name !== PLACEHOLDER_TOOL)
     );
-  const notRecorded = overviewOf(report).find(({ kind }) =>
-    kind === "unrecorded"
+  const groups = groupCosts(
+    total.rows.filter(({ group }) => group),
+    ({ group }) => group,
   );
-  const shown = new Map(billRows(report).map((row) => [row.owner, row.amount]));
+  const hasReplies = turns.some(({ usage }) => usage);
+  const figures = (group: CostGroup<OwnerRow>) => ({
+    ...shareFields(group, hasReplies && wasSent(group)),
+    ...!wasSent(group) && { tokens_sent: null },
+    basis: basisOf(group),
+  });
   return [
     runLine(report, together),
     ...isHistory ? summaries.map(sessionLine) : [],
@@ -46,16 +49,16 @@ export function usageLines(
         type: "turn",
         request: turn.request,
         conversation: turn.conversation,
-        model: turn.model,
+        model: turn.labels.model,
         started: isoTime(turn.started),
         usage: turn.usage,
-        unreported_output_tokens: turn.unreportedOutput,
-        cost_usd: turn.cost_usd,
+        unreported_output_tokens: turn.estimatedTokens,
+        cost_usd: turn.isAnswered ? dollarsOf(turn) : null,
       }))
     ),
-    ...groups.map((group) => ({
+    ...rankBy("tokens", groups.values()).map((group) => ({
       type: "group",
-      name: group.name,
+      name: group.rows[0].group,
       ...figures(group),
     })),
     ...unused.map((total) => ({
@@ -73,7 +76,7 @@ export function usageLines(
         path,
         name,
         cache_miss_reason: reason,
-        pause_ms: pauseMs >= 0 ? pauseMs : null,
+        pause_ms: pauseMs! >= 0 ? pauseMs : null,
         tokens: amount.tokens,
         cost_usd: dollarsOf(amount),
       }))
@@ -82,12 +85,8 @@ export function usageLines(
       type: "owner",
       name: ownerName(total.owner),
       ...figures(total),
-      cost_with_estimates_usd:
-        total.cost_usd === null && report.cost_usd === null
-          ? null
-          : dollarsOf(shown.get(total.owner) ?? total.sent),
       not_recorded_cost_usd: total.owner.kind === "unsized"
-        ? dollarsOf(notRecorded?.amount ?? zeroAmount())
+        ? dollarsOfKind(total.rows, "unrecorded")
         : undefined,
       uses: total.uses,
       plugin: total.owner.plugin ?? null,
@@ -98,52 +97,49 @@ export function usageLines(
 }
 
 export function runLine(report: UsageReport, together: boolean): object {
-  const { summaries, requests, usage, cost_usd } = report;
+  const { summaries: [first], total, dryRun, beyondReplies } = report;
+  const { turns: requests, ...fields } = turnFields(report.turns);
+  const dollarsOfShare = (kind: CostKind) =>
+    fields.cost_usd === null ? null : dollarsOfKind(total.rows, kind);
   return {
     type: "run",
     format: FORMAT,
-    run: together ? null : summaries[0].id,
+    run: together ? null : first.id,
     requests,
-    usage,
-    unreported_output_tokens: report.unreported_output_tokens,
-    cost_usd,
-    output_cost_usd: cost_usd === null ? null : dollarsOf(report.output),
-    extra_cost_usd: cost_usd === null ? null : dollarsOf(report.extras),
-    ...summaries[0].kind === "session"
-      ? { unrecorded_cost_usd: report.unrecorded_cost_usd }
-      : { dry_run: summaries.every((summary) => summary.dryRun) },
+    ...fields,
+    output_cost_usd: dollarsOfShare("output"),
+    extra_cost_usd: dollarsOfShare("extras"),
+    ...first.kind === "session"
+      ? { unrecorded_cost_usd: beyondReplies }
+      : { dry_run: dryRun },
   };
 }
 
-function figures({ tokens_sent, cost_usd, basis, estimated }: Figures): object {
-  return {
-    tokens_sent,
-    cost_usd,
-    basis,
-    estimate: estimated.tokens || undefined,
-  };
+function dollarsOfKind(rows: OwnerRow[], kind: CostKind): number | null {
+  return dollarsOf(sumOf(rows.filter((row) => row.kind === kind)));
 }
 
 function sessionLine(
-  { id, project, repository, started, turns, unrecorded }: SessionSummary,
+  { id, project, repository, started, turns, beyondReplies }: SessionSummary,
 ): object {
-  const { requests, ...spent } = spendingOf(turns);
   return {
     type: "session",
     id,
     project: project ?? null,
     repository: repository ?? null,
     started: isoTime(started),
-    turns: requests,
-    ...spent,
-    unrecorded_cost_usd: rounded(unrecorded ?? null),
+    ...turnFields(turns),
+    unrecorded_cost_usd: rounded(beyondReplies ?? null),
   };
 }
 
 function conversationLines({ conversations, turns }: SessionSummary): object[] {
   const byId = Map.groupBy(turns, (turn) => turn.conversation);
-  return conversations.map(({ id, kind, title }) => {
-    const { requests, ...spent } = spendingOf(byId.get(id)!);
-    return { type: "conversation", id, kind, title, turns: requests, ...spent };
-  });
+  return conversations.map(({ id, kind, title }) => ({
+    type: "conversation",
+    id,
+    kind,
+    title,
+    ...turnFields(byId.get(id)!),
+  }));
 }

@@ -3,7 +3,8 @@ import { EVIDENCE } from "../../limits.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import { plural } from "../base/text.ts";
 import { isCore } from "../claude_code/settings/switches.ts";
-import type { OwnerTotal, UsageReport } from "../query/usage_report.ts";
+import type { OwnerTotal } from "../query/owners.ts";
+import type { UsageReport } from "../query/usage_report.ts";
 
 export type History = Pick<UsageReport, "owners" | "uses">;
 

@@ -3,7 +3,7 @@ import { EVIDENCE } from "../../limits.ts";
 import { plural } from "../base/text.ts";
 import { isCore } from "../claude_code/settings/switches.ts";
 import { cacheFolder } from "../history/cache/folder.ts";
-import { readHistory } from "../history/history.ts";
+import { readHistory } from "../history/history_source.ts";
 import { transcriptsFolder } from "../history/transcript_files.ts";
 import { knownProjects } from "../launch/setup.ts";
 import { worktreesOf } from "../launch/places.ts";
@@ -57,7 +57,7 @@ export function foldersIn(
 /** Why a history gives no candidate. */
 export function whyNoneUnused(
   { project }: Scope,
-  { summaries, requests, owners }: UsageReport,
+  { summaries, turns: { length: requests }, owners }: UsageReport,
 ): string {
   const { sessions, turns } = EVIDENCE;
   const needed = `${sessions} sessions and ${turns} turns`;

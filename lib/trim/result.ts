@@ -51,7 +51,7 @@ export function resultOf(
     const share = Math.min(1, saved / tokensIn(before, members));
     for (const total of history.owners) {
       if (!members.includes(ownerName(total.owner))) continue;
-      add(add(worth, total.sent, share), total.estimated, share);
+      add(worth, total, share);
     }
   }
   const bySize = largestFirst(verdicts, ({ tokens }) => Math.abs(tokens ?? 0));

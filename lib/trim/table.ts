@@ -1,9 +1,10 @@
 /** `trim`'s result, for a terminal. */
 import { CUT_NAME_COLUMNS } from "../../limits.ts";
 import { ownerName } from "../base/owner.ts";
-import { dollars, formatInteger, plain, plural } from "../base/text.ts";
+import { formatInteger, plain, plural } from "../base/text.ts";
 import { entriesOf } from "../claude_code/settings/switches.ts";
 import { amountInWords } from "../findings/words.ts";
+import { formatDollars } from "../format/money.ts";
 import { paragraphs, wrap } from "../terminal/columns.ts";
 import { percent } from "../format/figures.ts";
 import type { Advised } from "./advised.ts";
@@ -42,7 +43,7 @@ function headline(result: TrimResult, hasCuts: boolean): string[] {
       : [`Nothing to cut. The prompt has ${from} tokens (${basis}).`];
   }
   const less = percent(before - after, before);
-  const cost = cost_usd === null ? "" : `, or ${dollars(cost_usd)}`;
+  const cost = cost_usd === null ? "" : `, or ${formatDollars(cost_usd)}`;
   const saved = `${plural(tokens_sent, "token")}${cost}`;
   return [
     `The prompt goes from ${from} to ${to} tokens (${basis}): ${less} less.`,

@@ -197,8 +197,7 @@ function configurationOf(
   { setup, history }: Prepared,
   { inForce, version }: Baseline,
 ): Configuration {
-  const models = history.summaries
-    .flatMap(({ turns }) => turns.flatMap((turn) => turn.model ?? []));
+  const models = history.turns.flatMap(({ labels }) => labels.model ?? []);
   return {
     sources: inForce.sources,
     variables: { ...Deno.env.toObject(), ...inForce.env },

@@ -35,13 +35,13 @@ export async function idlePage() {
   });
   let version = "";
   async function poll() {
-    const response = await fetch(`${server.url}front?version=${version}`);
+    const response = await fetch(`${server.url}index?version=${version}`);
     const answer = await response.json();
     version = answer.version;
-    return answer.front;
+    return answer.index;
   }
-  const { books } = await poll();
-  if (books.length !== SESSIONS) throw new Error(`${books.length} sessions`);
+  const { length } = (await poll()).sessions;
+  if (length !== SESSIONS) throw new Error(`${length} sessions`);
 
   // V8 is still tidying up after the start.
   await delay(WATCH_DOUBT_MS);

@@ -53,7 +53,7 @@ async function written(label, args, clicks) {
     "s",
   );
   await browser.sees("footer", "Left out to fit");
-  show(`${label}: sessions whose turns it holds`, dataIn(path).sheets.length);
+  show(`${label}: sessions whose turns it holds`, dataIn(path).details.length);
 }
 
 /** The slowest of five turns, from being written to being on a live page's timeline. */
@@ -62,7 +62,7 @@ async function live(label, args, session, file) {
   await using browser = await openPage(server.url);
   await browser.open(server.url, {
     view: "timeline",
-    book: session.lines[0].sessionId,
+    session: session.lines[0].sessionId,
   });
   const bars = await browser.page.$$eval(".bars a", (all) => all.length);
   const times = [];

@@ -8,8 +8,8 @@ import { join } from "@std/path";
 import { TRANSCRIPT_LINE_BYTES } from "../../limits.ts";
 import { usageLines } from "../../lib/terminal/usage_lines.ts";
 import { toJsonLines } from "../../lib/base/json_lines.ts";
-import { openHistory, readHistory } from "../../lib/history/history.ts";
-import { historySource } from "../../lib/history/history_source.ts";
+import { openHistory } from "../../lib/history/history.ts";
+import { readHistory } from "../../lib/history/history_source.ts";
 import { ALL_TIME } from "../../lib/base/time.ts";
 import { EXAMPLE_HISTORY, exampleHistory } from "../support/example_history.js";
 import { probedCli } from "../support/probe.js";
@@ -34,7 +34,7 @@ const work = (options) =>
 const read = (files, options) =>
   readHistory({ dir: scratch(files), since: 0, ...options });
 const sizeOf = ({ owners }, kind) =>
-  owners.find(({ owner }) => owner.kind === kind)?.tokens_sent;
+  owners.find(({ owner }) => owner.kind === kind)?.tokens;
 
 Deno.test("the example history is what its script writes, and the README's command shows it", async () => {
   for (const [name, content] of Object.entries(exampleHistory())) {
@@ -156,7 +156,7 @@ Deno.test("a turn after --since keeps the sizes that earlier ones gave, and only
     await read(files),
     await read(files, { since: DAY + 60_000 }),
   ];
-  assertEquals([last.requests, sizeOf(last, "file"), last.uses.size], [
+  assertEquals([last.turns.length, sizeOf(last, "file"), last.uses.size], [
     1,
     sizeOf(all, "file") / 4,
     0,
@@ -227,7 +227,7 @@ Deno.test("a reply counts once, with its final usage, in the earliest session th
       [],
       alone.uses,
     ]);
-    assertEquals((await read(files, { session: "a" })).requests, 1);
+    assertEquals((await read(files, { session: "a" })).turns.length, 1);
   }
 });
 
@@ -348,20 +348,21 @@ Deno.test("a transcript that grows, by any bytes at a time, ends as if read whol
   );
   const dir = scratch({ "p/s1.jsonl": "" });
   using history = await openHistory({ places: [dir] });
-  const source = historySource(history, ALL_TIME);
+  history.startFollowing();
   let last;
   for (let at = 0; at < bytes.length; at += 1777) {
     Deno.writeFileSync(join(dir, "p/s1.jsonl"), bytes.subarray(at, at + 1777), {
       append: true,
     });
     history.lookAgain();
-    for await (const { summary } of source.changed()) last = summary;
+    [last] = await history.summaries(ALL_TIME);
   }
-  assertEquals([last, source.warnings()], [
+  assertEquals([last, history.warnings(ALL_TIME)], [
     (await readHistory({ dir, since: 0 })).summaries[0],
     [],
   ]);
-  assertEquals(await Array.fromAsync(source.changed()), []);
+  history.lookAgain();
+  assert((await history.summaries(ALL_TIME))[0] === last);
 });
 
 Deno.test("a followed transcript that is rewritten or deleted is read anew or dropped", async () => {
@@ -370,12 +371,12 @@ Deno.test("a followed transcript that is rewritten or deleted is read anew or dr
     "p/b.jsonl": work({ id: "b" }).text(),
   });
   using history = await openHistory({ places: [dir] });
-  const source = historySource(history, ALL_TIME);
+  history.startFollowing();
   async function titlesAfter(change) {
     change();
     history.lookAgain();
-    return (await Array.fromAsync(source.changed())).map(({ summary }) =>
-      summary.conversations[0].title
+    return (await history.summaries(ALL_TIME)).map(({ conversations }) =>
+      conversations[0].title
     );
   }
   const rewrite = (words, second) => () => {
@@ -391,12 +392,15 @@ Deno.test("a followed transcript that is rewritten or deleted is read anew or dr
     const [second, words] of ["Shorter.", "As long.", "A little longer."]
       .entries()
   ) {
-    assertEquals(await titlesAfter(rewrite(words, second)), [words]);
+    assertEquals(
+      (await titlesAfter(rewrite(words, second))).sort(),
+      [words, "Sort the pears."].sort(),
+    );
   }
-  assertEquals([
+  assertEquals(
     await titlesAfter(() => Deno.removeSync(join(dir, "p/a.jsonl"))),
-    source.ids(),
-  ], [[], ["b"]]);
+    ["A little longer."],
+  );
 });
 
 Deno.test("what the client's total holds beyond the replies is counted once, across a fork", async () => {

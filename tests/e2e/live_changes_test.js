@@ -62,7 +62,7 @@ Deno.test("a live page of a history", async (t) => {
   });
 
   await t.step("a part keeps its address, whatever is read later", async () => {
-    await open({ view: "explore", book: "s0", kind: "result" });
+    await open({ view: "explore", session: "s0", kind: "result" });
     await click("#found a", "Bash");
     await sees("dialog pre", "nine ladders");
     const [address, name] = [page.url(), await sees("dialog h2")];
@@ -72,7 +72,7 @@ Deno.test("a live page of a history", async (t) => {
       (one) => one.use("Read", { file_path: "/pear" }, prose(500)).answer(),
     );
     for (const at of sessions.keys()) {
-      await open({ book: `s${at}`, view: "timeline" });
+      await open({ session: `s${at}`, view: "timeline" });
       await sees(".bars");
     }
     await page.goto("about:blank");
@@ -86,7 +86,7 @@ Deno.test("a live page of a history", async (t) => {
   await t.step(
     "it follows a transcript that is rewritten or deleted",
     async () => {
-      await open({ view: "explore", book: "s2", kind: "user" });
+      await open({ view: "explore", session: "s2", kind: "user" });
       await sees("#found a", "Task 2.");
       const path = join(dir, "a/s2.jsonl");
       Deno.writeTextFileSync(
@@ -111,7 +111,7 @@ Deno.test("a live page of a history", async (t) => {
   assertEquals(browser.trouble, []);
 
   await t.step("it says when it is behind, and catches up", async () => {
-    await open({ book: "s1", view: "timeline" });
+    await open({ session: "s1", view: "timeline" });
     let fails;
     await page.setRequestInterception(true);
     page.on(
@@ -119,7 +119,7 @@ Deno.test("a live page of a history", async (t) => {
       (request) =>
         fails?.test(request.url()) ? request.abort() : request.continue(),
     );
-    for (const [at, route] of [/\/front\?/, /\/sheet\?/].entries()) {
+    for (const [at, route] of [/\/index\?/, /\/detail\?/].entries()) {
       await sees("header .status", /^Live$/);
       fails = route;
       grow("s1", sessions[1], (one) => one.chat(1));

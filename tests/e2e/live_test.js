@@ -34,7 +34,9 @@ Deno.test("without the secret, or for a foreign Host or Origin, nothing is serve
     const [head, body] = client.received.split("\r\n\r\n");
     return [Number(head.split(" ")[1]), Boolean(body)];
   }
-  for (const name of ["", "front", "sheet?book=a", "text?book=a&part=0"]) {
+  for (
+    const name of ["", "index", "detail?session=a", "text?session=a&part=0"]
+  ) {
     const path = pathname + name;
     assertEquals(await answer(path), [200, true]);
     assertEquals(
@@ -57,7 +59,10 @@ Deno.test("without the secret, or for a foreign Host or Origin, nothing is serve
     ) assertEquals(await answer(...refused), [403, false], `${refused}`);
   }
   assertEquals(await answer(pathname, undefined, "DELETE"), [405, false]);
-  assertEquals(await (await fetch(`${live.url}sheet?book=../a`)).json(), null);
+  assertEquals(
+    await (await fetch(`${live.url}detail?session=../a`)).json(),
+    null,
+  );
 
   const second = await cli(["report", run, "--live", "--port", `${port}`]);
   assertEquals(second.code, 1);

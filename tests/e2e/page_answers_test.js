@@ -2,8 +2,8 @@
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
 import { sum } from "../../lib/base/numbers.ts";
 import { formatInteger } from "../../lib/base/text.ts";
-import { signedDollars } from "../../lib/query/answer_words.ts";
-import { dollars, percent } from "../../lib/format/figures.ts";
+import { formatChange, formatDollars } from "../../lib/format/money.ts";
+import { percent } from "../../lib/format/figures.ts";
 import { openPage } from "../support/browser.js";
 import { dataIn, writePage } from "../support/page.js";
 import { jsonLines, scratch, until } from "../support/process.js";
@@ -81,7 +81,7 @@ Deno.test("the page answers as the command line does", async (t) => {
   const open = (route) => browser.open(path, route);
   const rowsBy = async (key, ...more) =>
     (await historyOf(dir, ...PERIOD, "--by", key, ...more)).row;
-  const costs = (rows) => rows.map(({ cost_usd }) => dollars(cost_usd));
+  const costs = (rows) => rows.map(({ cost_usd }) => formatDollars(cost_usd));
   const listed = (...titles) =>
     until(async () =>
       String(
@@ -115,7 +115,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     assertEquals(
       labels,
       (await rowsBy("day")).map(({ by, turns, cost_usd }) =>
-        `${by.day} · ${turns} turns · ${dollars(cost_usd)}`
+        `${by.day} · ${turns} turns · ${formatDollars(cost_usd)}`
       ),
     );
     await click("#days .bars a:nth-child(2)");
@@ -143,7 +143,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     await click("#breakdown .what", "Prune the quince.");
     await sees("#chosen h2", /^3 turns/);
 
-    await open({ book: "night", group: "model" });
+    await open({ session: "night", group: "model" });
     await click("#breakdown li a", "haiku");
     await sees("#chosen h2", /^1 turn /);
   });
@@ -152,7 +152,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     const rows = await rowsBy("agent", "--session", "night");
     const [main, subagents] = costs(rows);
     for (const view of ["overview", "timeline"]) {
-      await open({ view, book: "night" });
+      await open({ view, session: "night" });
       const shown = (await sees(".facts.large")).replaceAll(/\s+/g, " ");
       assertEquals(
         /Main conversation (\S+).* Subagents (\S+)/.exec(shown).slice(1),
@@ -178,7 +178,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     assertEquals(
       (await texts("#effects li b")).toSorted(),
       lines.effect.map(({ cost_usd }) => cost_usd).filter(Boolean).map(
-        signedDollars,
+        formatChange,
       ).toSorted(),
     );
     const [{ tokens }] = lines.change;
@@ -194,7 +194,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     const [limit] = lines.limit;
     await click(
       "#limits summary",
-      `${limit.turns} turns · ${dollars(limit.cost_usd)}`,
+      `${limit.turns} turns · ${formatDollars(limit.cost_usd)}`,
     );
     const flags = ["--last-limit", "--by", "prompt", "--json"];
     const window = await writePage(["history", dir, ...flags]);
@@ -219,7 +219,7 @@ Deno.test("the page answers as the command line does", async (t) => {
     for (
       const route of [{}, { view: "sessions", group: "prompt" }, {
         view: "timeline",
-        book: "night",
+        session: "night",
         agent: "Explore",
       }]
     ) {
@@ -242,12 +242,12 @@ Deno.test("the page answers as the command line does", async (t) => {
     assertMatch(shown, /Its cache expired/);
     assertEquals(shown.match(/[\d,]+(?= tokens)|\$[\d.]+|\d+(?= turns)/g), [
       formatInteger(now.tokens),
-      dollars(now.cold_turn_usd),
-      dollars(now.next_turn_usd),
+      formatDollars(now.cold_turn_usd),
+      formatDollars(now.next_turn_usd),
     ]);
     // A compaction would leave more than this prompt has, so no number of turns is shown.
     assertEquals(now.compact_pays_after, null);
-    await open({ book: "night" });
+    await open({ session: "night" });
     assertEquals(await page.$("#now"), null);
   });
 
@@ -290,9 +290,9 @@ Deno.test("a page of copies, unused things and a prompt that began before a limi
   const { sees, click, texts } = browser;
 
   await t.step("a session that is all copies is not on it", () => {
-    const { front, sheets } = dataIn(path);
-    assertEquals([front.books.length, sheets.length], [6, 6]);
-    assertEquals(front.leftOut.filter((text) => /session/.test(text)), []);
+    const { index, details } = dataIn(path);
+    assertEquals([index.sessions.length, details.length], [6, 6]);
+    assertEquals(index.leftOut.filter((text) => /session/.test(text)), []);
   });
 
   await t.step(

@@ -188,7 +188,7 @@ for (
     assertStringIncludes(bare.stderr, "holds no text");
 
     await using live = await startLive([...args, "--no-text"]);
-    const [{ id, parts, turns }] = dataIn(bare.path).sheets;
+    const [{ id, parts, turns }] = dataIn(bare.path).details;
     assert(
       args[0] === "history" || turns[2].miss?.why.includes("system text"),
       bare.stderr,
@@ -196,8 +196,8 @@ for (
     for (
       const path of [
         "",
-        `sheet?book=${id}`,
-        ...parts.map((part) => `text?book=${id}&part=${part.id}`),
+        `detail?session=${id}`,
+        ...parts.map((part) => `text?session=${id}&part=${part.id}`),
       ]
     ) {
       const response = await fetch(live.url + path);

@@ -1,7 +1,7 @@
 // Finding things on the page of many sessions, and trusting its figures.
 import { assertEquals, assertMatch } from "@std/assert";
 import { LARGEST_IN_CONVERSATION } from "../../limits.ts";
-import { dollars } from "../../lib/format/figures.ts";
+import { formatDollars } from "../../lib/format/money.ts";
 import { openPage } from "../support/browser.js";
 import { startLive, writePage } from "../support/page.js";
 import { scratch } from "../support/process.js";
@@ -84,7 +84,7 @@ Deno.test("searching and listing across sessions", async (t) => {
   });
 
   await t.step("Previous and Next keep their place and the focus", async () => {
-    await open(path, { view: "timeline", book: "loud", turn: 1 });
+    await open(path, { view: "timeline", session: "loud", turn: 1 });
     await sees("dialog h2", "Turn 1");
     const focused = () =>
       page.$eval(":focus", (link) => {
@@ -124,7 +124,7 @@ Deno.test("a search says what the page had no room for", async () => {
   Deno.writeTextFileSync(
     path,
     Deno.readTextFileSync(path).replace(
-      /(id="sheets">\{)"busy":"[^"]+",/,
+      /(id="details">\{)"busy":"[^"]+",/,
       "$1",
     ),
   );
@@ -136,7 +136,7 @@ Deno.test("a search says what the page had no room for", async () => {
   );
 });
 
-Deno.test("where --json has another figure, the page names both", async () => {
+Deno.test("a cost with estimates, and what was not recorded, are those of --json", async () => {
   const session = transcript({ recorded: false }).open(prose(30_000))
     .use("Bash", { command: "make" }, prose(9000)).ask(prose(9000, 2)).chat(9);
   const dir = scratch({ "a/s1.jsonl": session.answer().text() });
@@ -148,23 +148,14 @@ Deno.test("where --json has another figure, the page names both", async () => {
     owner.find((line) => line.name === name)
   );
   for (
-    const [kind, field, ...figures] of [
-      [
-        "user",
-        "cost_usd",
-        `~${dollars(user.cost_with_estimates_usd)}`,
-        dollars(user.cost_usd),
-      ],
-      [
-        "unrecorded",
-        "not_recorded_cost_usd",
-        dollars(unsized.not_recorded_cost_usd),
-      ],
+    const [kind, figure] of [
+      ["user", `~${formatDollars(user.cost_usd)}`],
+      ["unrecorded", formatDollars(unsized.not_recorded_cost_usd)],
     ]
   ) {
     await browser.open(path, { view: "explore", kind });
-    const facts = await browser.sees(".facts", field);
-    assertEquals(facts.match(/~?\$[\d.]+/g), figures);
+    const facts = await browser.sees(".facts", figure);
+    assertEquals(facts.match(/~?\$[\d.]+|_usd/g), [figure]);
   }
   await browser.open(path, { view: "explore" });
   await browser.sees("#found tr", /What you typed or pasted.*~\$/s);
@@ -212,24 +203,24 @@ Deno.test("no view shows a model with no price as free", async () => {
       [{}, "At least $"],
       [
         { view: "sessions", group: "model" },
-        /unheard-of\s.* tokens 50.0%\s.*cost: Unknown/,
+        /unheard-of\s+unknown 50.0%\s.* tokens/,
       ],
       [
-        { view: "sessions", group: "model", by: "cost" },
-        /unheard-of\s+Unknown/,
+        { view: "sessions", group: "model", by: "tokens" },
+        /unheard-of\s.* tokens 50.0%\s.*cost: unknown/,
       ],
-      [{ view: "explore", by: "cost" }, "≥ $"],
-      [{ view: "explore", kind: "file" }, /novel\.ts.*Unknown/s],
-      [{ book: "novel" }, "Unknown"],
-      [{ book: "novel", view: "timeline" }, "Unknown"],
-      [{ book: "novel", turn: 2 }, /Turn 2.*Cost\nUnknown/s],
-      [{ book: "novel", part: 0 }, /Cost\nUnknown\n[\d,]+ tokens in all/],
+      [{ view: "explore", by: "cost" }, "≥$"],
+      [{ view: "explore", kind: "file" }, /novel\.ts.*unknown/s],
+      [{ session: "novel" }, "Unknown"],
+      [{ session: "novel", view: "timeline" }, "unknown"],
+      [{ session: "novel", turn: 2 }, /Turn 2.*Cost\nunknown/s],
+      [{ session: "novel", part: 0 }, /Cost\nunknown\n[\d,]+ tokens in all/],
     ]
   ) {
     await browser.open(path, route);
     const shown = await browser.sees("main, dialog", expected);
     assertEquals(
-      /\$0\.00(?!\d)|Unknown\s+0\.0%|≥ </.exec(shown),
+      /\$0\.00(?!\d)|unknown\s+0\.0%|≥</i.exec(shown),
       null,
       JSON.stringify(route),
     );

@@ -82,7 +82,7 @@ Deno.test("the page of a history", async (t) => {
   const { path, stdout } = await writePage(["history", history(), ...SINCE]);
   await using browser = await openPage(path);
   const { page, sees, click, texts, gone } = browser;
-  const open = (route) => browser.open(path, { book: "long", ...route });
+  const open = (route) => browser.open(path, { session: "long", ...route });
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };

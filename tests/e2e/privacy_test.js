@@ -158,9 +158,9 @@ Deno.test("a session of the real client is shown with no secret, or with no text
 async function liveTexts(command, setup) {
   await using live = await startLive(command, { ...setup, limitMs: 200_000 });
   const get = async (path) => (await fetch(live.url + path)).text();
-  const index = JSON.parse(await get("front")).front;
-  const query = `book=${encodeURIComponent(index.books[0].id)}`;
-  const texts = [await get(`sheet?${query}`)];
+  const index = JSON.parse(await get("index")).index;
+  const query = `session=${encodeURIComponent(index.sessions[0].id)}`;
+  const texts = [await get(`detail?${query}`)];
   for (let part = 0;; part++) {
     const answer = await get(`text?${query}&part=${part}`);
     if (!answer.includes('"text"')) break;

@@ -2,7 +2,6 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { join } from "@std/path";
 import { openHistory } from "../../lib/history/history.ts";
-import { historySource } from "../../lib/history/history_source.ts";
 import { CLAUDE, OLDER_CLAUDE, SNAPSHOT_CLAUDE } from "../support/claude.js";
 import { ANSWER, fakeApi } from "../support/fake_api.js";
 import { total } from "../support/ledger.js";
@@ -26,9 +25,8 @@ const LOAD = ["ToolSearch", { query: "select:WebFetch" }];
 /** The only session in a folder, with its parts. */
 async function analysisIn(dir) {
   using history = await openHistory({ places: [dir] });
-  const source = historySource(history, { since: 0, until: Infinity });
-  const [analysis] = await Array.fromAsync(source.changed());
-  return analysis;
+  const [summary] = await history.summaries({ since: 0, until: Infinity });
+  return await history.analysis(summary);
 }
 
 /** The tool that `LOAD` brings has about the size that the fake billed for it. */
@@ -88,12 +86,9 @@ Deno.test("with no snapshot, only the start is unsized, and a loaded tool has it
   using fake = fakeApi({ say: script([LOAD, readPear(setup)]) });
   await converse(fake.url, setup, ["Read it.", "/ship"], OLDER_CLAUDE);
   const { summary, detail } = await analysisIn(setup.projects);
-  const unsized = summary.owners.find(({ owner }) => owner.kind === "unsized");
-  const estimated = summary.owners.map(({ estimated }) => estimated);
-  assertEquals(
-    summary.unrecordedStart.tokens,
-    unsized.sent.tokens - total(estimated, "tokens"),
-  );
+  const tokensOf = (kind) =>
+    total(summary.costs.filter((row) => row.kind === kind), "tokens");
+  assertEquals([tokensOf("unrecorded") > 0, tokensOf("unsized")], [true, 0]);
   assertLoadedSize({ detail }, fake);
 });
 

@@ -32,7 +32,7 @@ export function session(
     id: `s${day}`,
     repository: "/shop",
     ...heading,
-  }, using).summary;
+  }, { blocks: using, uncalled: [] }).summary;
 }
 
 export const findings = (...sessions) =>

@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { join } from "@std/path";
 import { STAMP_STEP_MS } from "../../limits.ts";
 import { DAY_MS, HOUR_MS } from "../../lib/base/time.ts";
-import { readHistory } from "../../lib/history/history.ts";
+import { readHistory } from "../../lib/history/history_source.ts";
 import { readPrices } from "../../lib/pricing/prices.ts";
 import { filesOf, plainSession, SONNET } from "../support/plain_lines.js";
 import { probedCli } from "../support/probe.js";

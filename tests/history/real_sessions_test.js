@@ -2,7 +2,7 @@
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
 import { join } from "@std/path";
 import { ownerName } from "../../lib/base/owner.ts";
-import { readHistory } from "../../lib/history/history.ts";
+import { readHistory } from "../../lib/history/history_source.ts";
 import { filesOf, plainSession } from "../support/plain_lines.js";
 import { scratch } from "../support/process.js";
 import { DAY, historyOf, textOf } from "../support/transcripts.js";
@@ -301,7 +301,10 @@ Deno.test("a file that is named is read whatever its extension, and a damaged .m
       .text(),
     "p/a/subagents/agent-1.meta.json": "{",
   });
-  assertEquals((await readHistory({ dir: join(dir, "a.bak") })).requests, 2);
+  assertEquals(
+    (await readHistory({ dir: join(dir, "a.bak") })).turns.length,
+    2,
+  );
   assertMatch(
     (await readHistory({ dir })).warnings.join(),
     /^1 line in 1 session could not be used/,

@@ -74,7 +74,7 @@ Deno.test("a part that left, and a new one that was counted, are allowed for", a
   );
 });
 
-Deno.test("growth that is far from its estimate is not believed, and stays in unsized", () => {
+Deno.test("growth that is far from its estimate is not believed, and the part keeps its estimate", () => {
   const { bodies } = conversation().use("Bash", { command: "ls" }, prose(6000))
     .chat(1);
   for (const off of [-900, 9000]) {
@@ -83,13 +83,19 @@ Deno.test("growth that is far from its estimate is not believed, and stays in un
       reply.usage = { input_tokens: promptOf(reply.usage) + off };
     }
     const { owner, group, run } = readTurns(turns);
-    const { tokens_sent, cost_usd, basis, estimate } = named(
-      owner,
-      "result:Bash",
-    );
-    assertEquals([tokens_sent, cost_usd, basis, estimate > 2000], [
-      null,
-      null,
+    const { tokens_sent, cost_usd, estimated_cost_usd, basis, estimate } =
+      named(
+        owner,
+        "result:Bash",
+      );
+    assertEquals([
+      tokens_sent,
+      cost_usd,
+      basis,
+      estimate > (off < 0 ? 1000 : 2000),
+    ], [
+      estimate,
+      estimated_cost_usd,
       "estimated",
       true,
     ]);
@@ -142,7 +148,7 @@ Deno.test("whatever is sent and billed, parts add up to the bill, and a reading 
       );
     }
     const held = new Map();
-    for (const { request, from, added, left } of detail.steps) {
+    for (const { request, from, added, left } of detail.steps()) {
       const parts = [...held.get(from) ?? [], ...added];
       for (const part of left) parts.splice(parts.indexOf(part), 1);
       held.set(request, parts);

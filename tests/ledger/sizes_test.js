@@ -41,7 +41,7 @@ for (
       assertEquals([others, file.entered, file.turns], [[], 2, 3]);
       const sent = file.tokens * (1 + 2 * factor);
       assertAlmostEquals(file.amount.tokens, sent, 0.08 * sent);
-      const { added, left } = detail.steps[2];
+      const { added, left } = detail.steps()[2];
       assertEquals(left, []);
       assertEquals(
         added.map((
@@ -82,10 +82,12 @@ Deno.test("growth that no line explains is unsized, but not as the start", () =>
     }));
   const start = turns[0].reply.usage.cache_creation_input_tokens;
   turns[2].reply.usage.input_tokens += 5000;
-  const { summary: { owners, unrecordedStart }, detail } = readTurns(turns);
+  const { summary: { costs }, detail } = readTurns(turns);
   const [opening] = detail.parts;
-  const [{ sent }] = ofKind(owners, "unsized");
-  assertEquals(unrecordedStart.tokens, 3 * (start - opening.tokens));
-  assertAlmostEquals(sent.tokens - unrecordedStart.tokens, 5000, 50);
-  assert(unrecordedStart.cost > 0 && unrecordedStart.cost < sent.cost);
+  const [unrecorded, unsized] = ["unrecorded", "unsized"].map((kind) =>
+    costs.find((row) => row.kind === kind)
+  );
+  assertEquals(unrecorded.tokens, 3 * (start - opening.tokens));
+  assertAlmostEquals(unsized.tokens, 5000, 50);
+  assert(unrecorded.cost > 0 && unsized.cost > 0);
 });

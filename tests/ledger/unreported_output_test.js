@@ -28,19 +28,19 @@ function stale(content, { output = "Written.", reply, unseen = 0 } = {}) {
 }
 
 const firstRow = (turns) => readTurns(turns).summary.turns[0];
-const outputOf = (turns) => 1 + firstRow(turns).unreportedOutput;
+const outputOf = (turns) => 1 + firstRow(turns).estimatedTokens;
 const estimateOf = (block, [{ reply }]) => estimateBlock(block, reply.model);
 
 Deno.test("stale output is what the next prompt grew by, and is paid for", () => {
   const row = firstRow(stale([WRITE]));
   const truth = tokensOf([WRITE]);
-  assertAlmostEquals(1 + row.unreportedOutput, truth, 0.02 * truth);
+  assertAlmostEquals(1 + row.estimatedTokens, truth, 0.02 * truth);
   assertEquals(row.usage.output_tokens, 1);
   const stopped = firstRow(stale([WRITE], { reply: { stopped: true } }));
-  assertEquals(stopped.unreportedOutput, 0);
+  assertEquals(stopped.estimatedTokens, 0);
   assertAlmostEquals(
-    row.cost_usd - stopped.cost_usd,
-    row.unreportedOutput * row.rates.output / 1e6,
+    row.cost - stopped.cost,
+    row.estimatedTokens * row.rates.output / 1e6,
   );
 });
 
@@ -53,7 +53,7 @@ Deno.test("a next turn outside the period gives the same output", () => {
 Deno.test("output that is over half of its estimate is taken as reported", () => {
   const turns = stale([WRITE]);
   turns[0].reply.usage.output_tokens = Math.ceil(estimateOf(WRITE, turns) / 2);
-  assertEquals(firstRow(turns).unreportedOutput, 0);
+  assertEquals(firstRow(turns).estimatedTokens, 0);
 });
 
 Deno.test("with no growth to believe, stale output is its estimate", () => {

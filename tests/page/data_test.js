@@ -1,7 +1,7 @@
 // The page's data, by calling what makes it.
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { PAGE_ROWS, PAGE_TEXT } from "../../limits.ts";
-import { textRemover } from "../../lib/query/no_text.ts";
+import { withoutText } from "../../lib/query/no_text.ts";
 import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { sum } from "../../lib/base/numbers.ts";
 import { bytesOnPage } from "../../lib/page/data/embed.ts";
@@ -116,12 +116,12 @@ Deno.test("a page that is full leaves out the cheapest sessions, and says so", (
     return { ...embedder.close(index), index };
   }
   const roomy = filled();
-  assertEquals([Object.keys(roomy.sheets), roomy.index.leftOut], [[
+  assertEquals([Object.keys(roomy.details), roomy.index.leftOut], [[
     "cheap",
     "dear",
   ], []]);
-  const full = filled(roomy.sheets.dear.length + 9);
-  assertEquals([Object.keys(full.sheets), full.index.summary], [
+  const full = filled(roomy.details.dear.length + 9);
+  assertEquals([Object.keys(full.details), full.index.summary], [
     ["dear"],
     roomy.index.summary,
   ]);
@@ -130,9 +130,9 @@ Deno.test("a page that is full leaves out the cheapest sessions, and says so", (
 
 Deno.test("owners past the limit are folded, and still add up", () => {
   const { summary } = analysis(["/1"]);
-  const file = summary.owners.find(({ owner }) => owner.kind === "file");
+  const file = summary.costs.find(({ kind }) => kind === "file");
   for (let at = 0; at < PAGE_ROWS.owners + 50; at++) {
-    summary.owners.push({
+    summary.costs.push({
       ...file,
       owner: { kind: "file", name: `/more/${at}` },
     });
@@ -142,17 +142,19 @@ Deno.test("owners past the limit are folded, and still add up", () => {
   assert(index.summary.owners.length < PAGE_ROWS.owners + 10);
   assertEquals(
     total(index.summary.owners, "tokens"),
-    total(report.owners, "tokens_sent") + report.output.tokens,
+    total(summary.costs, "tokens"),
   );
   assertMatch(index.leftOut[0], /cheapest names/);
 });
 
-Deno.test("without text, alike file names stay apart, and the same in every book", () => {
-  const withoutText = textRemover();
-  const names = (...paths) =>
-    withoutText(analysis(paths)).summary.owners.flatMap(({ owner }) =>
-      owner.kind === "file" ? owner.name : []
+Deno.test("without text, alike file names stay apart, and the same in every session", async () => {
+  const source = withoutText({
+    analysis: (paths) => Promise.resolve(analysis(paths)),
+  });
+  const names = async (...paths) =>
+    (await source.analysis(paths)).summary.costs.flatMap(({ kind, owner }) =>
+      kind === "file" ? owner.name : []
     );
-  assertEquals(names("/a/x.c", "/b/x.c"), ["x.c", "x.c #2"]);
-  assertEquals(names("/d/x.c", "/b/x.c"), ["x.c #3", "x.c #2"]);
+  assertEquals(await names("/a/x.c", "/b/x.c"), ["x.c", "x.c #2"]);
+  assertEquals(await names("/d/x.c", "/b/x.c"), ["x.c #3", "x.c #2"]);
 });

@@ -6,7 +6,7 @@ import { diffReports } from "../../lib/sizing/diff.ts";
 import { diffTable } from "../../lib/terminal/diff_table.ts";
 import { requestTable } from "../../lib/terminal/request_table.ts";
 import { usageTable } from "../../lib/terminal/usage_table.ts";
-import { readHistory } from "../../lib/history/history.ts";
+import { readHistory } from "../../lib/history/history_source.ts";
 import { EXAMPLE_HISTORY } from "../support/example_history.js";
 import { billed, readTurns } from "../support/ledger.js";
 import { example, prose, request } from "../support/requests.js";

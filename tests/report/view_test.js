@@ -1,6 +1,6 @@
 // What the default view promises, whatever its words are.
 import { assert, assertEquals, assertMatch, assertNotMatch } from "@std/assert";
-import { dollars } from "../../lib/base/text.ts";
+import { formatDollars } from "../../lib/format/money.ts";
 import { widthOf } from "../../lib/terminal/columns.ts";
 import { usageTable } from "../../lib/terminal/usage_table.ts";
 import { EXAMPLE_HISTORY } from "../support/example_history.js";
@@ -66,7 +66,7 @@ Deno.test("it shows five actions as the JSON has them, each with its figure and 
   ) {
     assert(
       view.includes(action) &&
-        view.includes(`Saves about ${dollars(cost_usd)} (`),
+        view.includes(`Saves about ${formatDollars(cost_usd)} (`),
       action,
     );
   }
@@ -99,7 +99,7 @@ Deno.test("models with no price share a warning, and no cost of theirs reads as 
   );
 });
 
-Deno.test("a figure that holds estimates is marked, and the JSON has it beside the one without", () => {
+Deno.test("a figure that holds estimates is marked, and the JSON has the same figure", () => {
   const turns = crowded();
   // The prompt grows by far more than Bash's result, so the bill says nothing of that.
   for (const { reply } of turns.slice(2)) reply.usage.input_tokens += 90_000;
@@ -107,13 +107,14 @@ Deno.test("a figure that holds estimates is marked, and the JSON has it beside t
   const [bash, server] = ["result:Bash", "mcp:db"].map((name) =>
     owner.find((line) => line.name === name)
   );
-  assertEquals([bash.cost_usd, server.cost_usd], [
-    null,
-    server.cost_with_estimates_usd,
+  assertEquals([bash.estimated_cost_usd, bash.estimate, server.estimate], [
+    bash.cost_usd,
+    bash.tokens_sent,
+    undefined,
   ]);
   const view = usageTable(report);
-  assert(view.includes(`Bash ~${dollars(bash.cost_with_estimates_usd)}`), view);
-  assert(view.includes(`db ${dollars(server.cost_usd)}`), view);
+  assert(view.includes(`Bash ~${formatDollars(bash.cost_usd)}`), view);
+  assert(view.includes(`db ${formatDollars(server.cost_usd)}`), view);
 });
 
 Deno.test("what an older client left out is called that, and so is output that it never reported", async () => {
@@ -131,7 +132,9 @@ Deno.test("what an older client left out is called that, and so is output that i
     name === "unsized"
   );
   assert(
-    flat(stdout).includes(`not recorded ${dollars(not_recorded_cost_usd)} `),
+    flat(stdout).includes(
+      `not recorded ${formatDollars(not_recorded_cost_usd)} `,
+    ),
     stdout,
   );
   assertMatch(stdout, /--dry-run -- claude -p hi/);
@@ -178,7 +181,10 @@ Deno.test("misses that an action avoids are not also called beyond help", () => 
     ...evicted.slice(2),
   ]);
   const view = flat(usageTable(report));
-  assert(view.includes(`Of other costs, ${dollars(miss.cost_usd)} (`), view);
+  assert(
+    view.includes(`Of other costs, ${formatDollars(miss.cost_usd)} (`),
+    view,
+  );
   assertMatch(view, /%\) is not in your hands/);
   assertNotMatch(view, /waste/);
   assertMatch(view, /Nothing to do/);

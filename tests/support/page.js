@@ -17,19 +17,19 @@ export async function writePage(args, options) {
   return { path, stdout, stderr };
 }
 
-/** The data in a written page, with its sheets unpacked. */
+/** The data in a written page, with its details unpacked. */
 export function dataIn(path) {
   const found = Deno.readTextFileSync(path).matchAll(
     /<script type="application\/json" id="(\w+)">(.*?)<\/script>/gs,
   );
-  const { front, sheets, texts } = Object.fromEntries(
+  const { index, details, texts } = Object.fromEntries(
     found.map(([, id, json]) => [id, JSON.parse(json)]),
   );
   const unpack = (packed) =>
     JSON.parse(gunzipSync(Buffer.from(packed, "base64")));
   return {
-    front,
-    sheets: Object.values(sheets).map(unpack),
+    index,
+    details: Object.values(details).map(unpack),
     texts,
   };
 }

@@ -7,7 +7,7 @@ import {
   isJson,
   type Json,
 } from "../../base/json.ts";
-import { HOUR_MS, WEEK_MS } from "../../base/time.ts";
+import { HOUR_MS, parseTime, WEEK_MS } from "../../base/time.ts";
 import { REMINDER, typedCommand } from "../layout.ts";
 
 /** The client writes such replies itself, for errors and the like. */
@@ -34,9 +34,9 @@ export interface LimitHit {
   family?: string;
 }
 
-/** NaN if the line has no time. Cowork's audit log has a field of its own. */
-export function timeOf(line: Json): number {
-  return Date.parse(asText(line.timestamp ?? line._audit_timestamp));
+/** Returns when a line was written, if it says. Cowork's audit log has a field of its own for that. */
+export function timeOf(line: Json): number | undefined {
+  return parseTime(asText(line.timestamp ?? line._audit_timestamp));
 }
 
 /** Whether it is a line of a reply that the API sent. */
@@ -114,14 +114,16 @@ export function limitHitOn(line: Json): LimitHit | undefined {
     ? 5 * HOUR_MS
     : kind.startsWith("seven_day")
     ? WEEK_MS
-    : NaN;
+    : undefined;
   const resets = new Date(Number(resetsAt) * 1000).getTime();
-  const [from, hit] = [resets - length, timeOf(line)];
-  if (status !== "rejected" || !(from <= hit)) return undefined;
+  const hit = timeOf(line);
+  if (status !== "rejected" || !length || !hit || !resets) return undefined;
+  const from = resets - length;
+  if (from > hit) return undefined;
   return { kind, from, hit, resets, family: MODEL_FAMILY.exec(kind)?.[0] };
 }
 
-/** Whether the client ran under `-p` or the SDK. Undefined if the line does not say. */
-export function isHeadless({ entrypoint }: Json): boolean | undefined {
-  return entrypoint ? asText(entrypoint).startsWith("sdk") : undefined;
+/** Whether a line's `entrypoint` says that the client ran under `-p` or the SDK. */
+export function isScripted(entrypoint: unknown): boolean {
+  return asText(entrypoint).startsWith("sdk");
 }

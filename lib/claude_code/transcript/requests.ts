@@ -9,6 +9,7 @@ import {
   type Json,
 } from "../../base/json.ts";
 import { blocksOf, type Conversation, type Group } from "./conversation.ts";
+import { timeOf } from "./lines.ts";
 import { createMessageIndex, joined } from "./message_index.ts";
 
 export interface Recorded {
@@ -18,8 +19,8 @@ export interface Recorded {
   partial: boolean;
   /** The message that holds the last cache breakpoint; -1 if none does. */
   breakpoint: number;
-  /** In milliseconds since 1970, or NaN. */
-  started: number;
+  /** When it was sent. */
+  started?: number;
 }
 
 export interface Requests {
@@ -119,7 +120,7 @@ export function createRequests(
       },
       partial: !shape,
       breakpoint: lastBreakpoint(line),
-      started: Date.parse(asText(line.timestamp)),
+      started: timeOf(line),
     };
     recent.set(line.id, { recorded, messages });
     if (recent.size > RECENT_REQUESTS) {

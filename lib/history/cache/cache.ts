@@ -2,9 +2,9 @@
 import type { CacheFolder } from "./folder.ts";
 import type { Cache, Key, Stamped } from "./types.ts";
 
-/** With no folder, it is in memory alone. */
+/** With no folder, and once it is closed, the cache is in memory alone. */
 export async function openCache(folder?: CacheFolder): Promise<Cache> {
-  const disk = folder &&
+  let disk = folder &&
     (await import("./database.ts")).openDatabase(folder);
   const memory = new Map<string, Map<string, unknown>>();
   const nameOf = ({ path, stamp }: Stamped) => path + stamp;
@@ -26,6 +26,9 @@ export async function openCache(folder?: CacheFolder): Promise<Cache> {
       }
       disk?.keepOnly(places, current);
     },
-    close: () => disk?.close(),
+    close() {
+      disk?.close();
+      disk = undefined;
+    },
   };
 }

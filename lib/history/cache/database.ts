@@ -9,7 +9,6 @@ import { join, SEPARATOR } from "@std/path";
 import { CACHE } from "../../../limits.ts";
 import { DAY_MS } from "../../base/time.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
-import { pack, unpack } from "./columns.ts";
 import type { Cache, Key, Stamped } from "./types.ts";
 import type { CacheFolder } from "./folder.ts";
 import { subagentsOf } from "../transcript_files.ts";
@@ -105,14 +104,14 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
         ...columns,
       ]);
     }
-    return unpack(deserialize(value)) as T;
+    return deserialize(value) as T;
   }
 
   function set(key: Key, value: object): void {
     if (!db) return;
     const [path, stamp] = columnsOf(key);
     const columns = [path, stamp, key.slot];
-    const packed = serialize(pack(value));
+    const packed = serialize(value);
     writes.push([
       "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)",
       ...columns,

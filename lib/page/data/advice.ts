@@ -1,7 +1,6 @@
 /** The findings of a report, cut down to what the page shows. */
 import { type Finding, trimCommand } from "../../findings/findings.ts";
 import { type Amount, sumOf } from "../../pricing/amount.ts";
-import { measureOf } from "../../query/overview.ts";
 import {
   matters,
   outcomesOf,
@@ -9,7 +8,7 @@ import {
   withoutAction,
 } from "../../query/things_to_do.ts";
 import type { UsageReport } from "../../query/usage_report.ts";
-import { spentOf } from "./spent.ts";
+import { roundAmount } from "./amounts.ts";
 import type { Advice, Figure, FindingItem } from "./types.ts";
 
 export function adviceOf(report: UsageReport): Advice {
@@ -39,9 +38,9 @@ export function adviceOf(report: UsageReport): Advice {
 }
 
 function figureOf(amount: Amount, report: UsageReport): Figure {
-  const measure = measureOf(report);
+  const { measure } = report;
   const share = amount[measure] / report.total[measure] || 0;
-  return { ...spentOf(amount), share: Number(share.toPrecision(4)) };
+  return { ...roundAmount(amount), share: Number(share.toPrecision(4)) };
 }
 
 function findingItem(finding: Finding, report: UsageReport): FindingItem {
@@ -58,11 +57,11 @@ function findingItem(finding: Finding, report: UsageReport): FindingItem {
     ...figureOf(finding.amount, report),
     parts: finding.largest.map(({ name, summary, part }) => ({
       name,
-      book: summary,
+      session: summary,
       part,
     })),
     turns: finding.turns.map(({ summary, request }) => ({
-      book: summary,
+      session: summary,
       turn: request,
     })),
   };

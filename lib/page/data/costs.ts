@@ -1,83 +1,77 @@
 /** Costs by the keys of `--by`, in rows that the page can filter and add up. */
 import { PROMPT_LABEL_CHARS } from "../../../limits.ts";
-import { sum } from "../../base/numbers.ts";
-import type {
-  ConversationRow,
-  SessionSummary,
-  TurnRow,
-} from "../../ledger/summary.ts";
-import { TURN_KEYS } from "../../query/groupings.ts";
-import { spendingOf } from "../../query/usage_report.ts";
-import { spentOf } from "./spent.ts";
-import type { Billed, CostRow, PromptItem, TurnLabels } from "./types.ts";
+import type { Labels, TurnRow } from "../../ledger/cost_row.ts";
+import type { ConversationRow, SessionSummary } from "../../ledger/summary.ts";
+import { groupCosts } from "../../query/group.ts";
+import { roundAmount, turnTotalOf } from "./amounts.ts";
+import {
+  LABEL_KEYS,
+  type LabelledTotal,
+  type PromptItem,
+  type TurnLabels,
+  type TurnTotal,
+} from "./types.ts";
 
 interface SessionCosts {
-  total: Billed;
-  costs: CostRow[];
+  total: TurnTotal;
+  costs: LabelledTotal[];
   prompts: PromptItem[];
-  conversations: (Billed & Pick<ConversationRow, "kind">)[];
+  conversations: (TurnTotal & Pick<ConversationRow, "kind">)[];
 }
 
 /** A live page asks for every session's again whenever one grows. */
 const known = new WeakMap<SessionSummary, SessionCosts>();
 
 export function costsOf(session: SessionSummary): SessionCosts {
-  return known.getOrInsertComputed(session, () => {
-    const typed = session.turns.filter((turn) => turn.labels?.prompt);
-    const byPrompt = Map.groupBy(typed, (turn) => turn.labels!.prompt!.started);
-    const byConversation = Map.groupBy(
-      session.turns,
-      (turn) => turn.conversation,
-    );
+  return known.getOrInsertComputed(session, ({ turns, conversations }) => {
+    const byConversation = Map.groupBy(turns, (turn) => turn.conversation);
     return {
-      total: spentIn(session.turns),
-      conversations: session.conversations.map(({ id, kind }) => ({
+      total: turnTotalOf(turns),
+      conversations: conversations.map(({ id, kind }) => ({
         kind,
-        ...spentIn(byConversation.get(id) ?? []),
+        ...turnTotalOf(byConversation.get(id) ?? []),
       })),
-      costs: costRows(session.turns),
-      prompts: [...byPrompt].map(([started, turns]) => ({
-        book: session.id,
-        started,
-        text: withEllipsis(turns[0].labels!.prompt!.text),
-        costs: costRows(turns),
-      })),
+      costs: labelledTotals(turns),
+      prompts: promptItems(turns),
     };
   });
 }
 
-/** A turn keeps only the start of what was typed. */
-export function withEllipsis(typed: string): string {
-  return typed.length < PROMPT_LABEL_CHARS ? typed : `${typed}…`;
+/** Lists the typed prompts that led to these turns. */
+export function promptItems(turns: TurnRow[]): PromptItem[] {
+  const byPrompt = Map.groupBy(
+    turns.filter(({ labels }) => labels.prompt),
+    ({ labels }) => `${labels.session} ${labels.prompt!.id}`,
+  );
+  return [...byPrompt.values()].map((some) => {
+    const { session, prompt } = some[0].labels;
+    const { id, started, text } = prompt!;
+    // A turn keeps only the start of what was typed.
+    const ending = text.length < PROMPT_LABEL_CHARS ? "" : "…";
+    const costs = labelledTotals(some);
+    return { session, id, started, text: text + ending, costs };
+  });
 }
 
-export function labelsOf(turn: TurnRow): TurnLabels {
-  const { day, model, branch, agent, skill, version } = TURN_KEYS;
-  return {
-    day: day(turn) ?? undefined,
-    model: model(turn),
-    branch: branch(turn) ?? undefined,
-    agent: agent(turn) ?? undefined,
-    skill: skill(turn) ?? undefined,
-    version: version(turn) ?? undefined,
-  };
+export function pageLabels(labels: Labels): TurnLabels {
+  return Object.fromEntries(
+    LABEL_KEYS.filter((key) => labels[key]).map((key) => [key, labels[key]]),
+  );
 }
 
-export function costRows(turns: TurnRow[]): CostRow[] {
-  const alike = Map.groupBy(turns, (turn) => JSON.stringify(labelsOf(turn)));
-  return [...alike.values()].map((some) => ({
-    ...labelsOf(some[0]),
-    ...spentIn(some),
+export function labelledTotals(turns: TurnRow[]): LabelledTotal[] {
+  const keys = new Map<Labels, string>();
+  const groups = groupCosts(
+    turns,
+    ({ labels }) =>
+      keys.getOrInsertComputed(
+        labels,
+        () => JSON.stringify(pageLabels(labels)),
+      ),
+  );
+  return [...groups.values()].map((group) => ({
+    ...pageLabels(group.rows[0].labels),
+    ...roundAmount(group),
+    turns: group.rows.length,
   }));
-}
-
-function spentIn(turns: TurnRow[]): Billed {
-  return {
-    turns: turns.length,
-    ...spentOf({
-      tokens: sum(Object.values(spendingOf(turns).usage)),
-      cost: sum(turns.map((turn) => turn.cost_usd)),
-      unpriced: turns.some((turn) => turn.usage && turn.cost_usd === null),
-    }),
-  };
 }

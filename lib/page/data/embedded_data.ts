@@ -57,7 +57,7 @@ export function dataEmbedder(
     },
     close(index) {
       // A session can turn out to be all copies, after it was added.
-      const reported = new Set(index.books.map(({ id }) => id));
+      const reported = new Set(index.sessions.map(({ id }) => id));
       for (const id of details.keys()) {
         if (!reported.has(id)) details.delete(id);
       }
@@ -67,7 +67,7 @@ export function dataEmbedder(
         [...details].map(([id, { packed }]) => [id, packed]),
       );
       const { texts, whole } = pool.fitted(room - bytesOnPage(kept));
-      const lost = index.books.length - details.size;
+      const lost = index.sessions.length - details.size;
       if (lost) {
         index.leftOut.push(
           `the turns and items of ${plural(lost, index.of)}, cheapest first`,
@@ -78,7 +78,7 @@ export function dataEmbedder(
           "the ends of long texts, and any text of the cheapest items that had no room",
         );
       }
-      return { sheets: kept, texts };
+      return { details: kept, texts };
     },
   };
 }

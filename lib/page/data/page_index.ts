@@ -1,11 +1,11 @@
 import { PAGE_PROMPTS, PAGE_SCRIPT } from "../../../limits.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import type { AnsweredReport } from "../../query/answers.ts";
 import { largestFirst, sum } from "../../base/numbers.ts";
 import { plural } from "../../base/text.ts";
 import { answerItems } from "./answers.ts";
 import { costsOf } from "./costs.ts";
 import { largestOfAll, type Ranked } from "./parts.ts";
-import { totalOf } from "./spent.ts";
 import { sessionItem, summaryOf } from "./summary.ts";
 import type { PageIndex } from "./types.ts";
 
@@ -26,13 +26,13 @@ export function pageIndexOf(
   const isMany = report.summaries.length > 1;
   const prompts = largestFirst(
     isMany ? counted.flatMap((session) => costsOf(session).prompts) : [],
-    ({ costs }) => totalOf(costs)[summary.cost ? "cost" : "tokens"],
+    ({ costs }) => sumOf(costs)[report.measure],
   );
   const unlisted = prompts.length - PAGE_PROMPTS;
   return {
     ...mode,
     limits: PAGE_SCRIPT,
-    books: report.summaries.map(sessionItem),
+    sessions: report.summaries.map(sessionItem),
     summary,
     parts: isMany
       ? largestOfAll(counted.flatMap(({ id }) => parts.get(id) ?? []))

@@ -1,10 +1,11 @@
 /** Which parts the page lists, of one session and of many. */
 import { LARGEST_IN_CONVERSATION, PAGE_ROWS } from "../../../limits.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
 import type { SessionAnalysis } from "../../ledger/summary.ts";
 import { largestFirst, sum } from "../../base/numbers.ts";
 import { addedUp, identityOf } from "./search.ts";
-import { spentOf } from "./spent.ts";
-import type { Kind, PartItem } from "./types.ts";
+import { roundAmount } from "./amounts.ts";
+import type { PartItem } from "./types.ts";
 
 /** A part, with how much it matters that the page has it. */
 export interface Ranked {
@@ -28,10 +29,10 @@ export function rankedParts(
       // A dry run has no bill to weigh by.
       rank: (amount.weight || amount.tokens / 1e9) + (evidence.get(id) ?? 0),
       item: {
-        book: session.id,
+        session: session.id,
         id,
         name,
-        kind: owner.kind as Kind,
+        kind: owner.kind as CostKind,
         owner: owner.name,
         size: Math.round(tokens),
         basis,
@@ -39,14 +40,14 @@ export function rankedParts(
         turns,
         copies,
         inConversation: part.group === "conversation" || undefined,
-        ...spentOf(amount),
+        ...roundAmount(amount, 6),
       },
     }];
   });
   return largestFirst(ranked, ({ rank }) => rank);
 }
 
-/** The few of one session's parts that can matter among those of many sessions. */
+/** Keeps the few of one session's parts that can matter among those of many sessions. */
 export function thinned(parts: Ranked[]): Ranked[] {
   return structuredClone([
     ...merged(parts.filter(({ item }) => !item.inConversation)),

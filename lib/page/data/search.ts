@@ -1,6 +1,7 @@
 /** Finding parts among many sessions: in the browser for a file, and on the server when live. */
-import { largestFirst, sum } from "../../base/numbers.ts";
-import { totalOf } from "./spent.ts";
+import { sum } from "../../base/numbers.ts";
+import { sumOf } from "../../pricing/amount.ts";
+import { rankBy } from "../../query/group.ts";
 import type { FoundParts, PartItem, PartQuery } from "./types.ts";
 
 /** Whether a text has every word that is searched for. */
@@ -21,10 +22,10 @@ export function partMatcher(
     matches(`${part.name} ${part.owner ?? ""}`);
 }
 
-/** Equal for what each session sends again, such as a tool's definition. */
+/** Returns a name that is the same for what each session sends again, such as a tool's definition. */
 export function identityOf(part: PartItem): string {
   return part.inConversation
-    ? `${part.book}\n${part.id}`
+    ? `${part.session}\n${part.id}`
     : `${part.kind}\n${part.owner}\n${part.name}`;
 }
 
@@ -32,7 +33,7 @@ export function identityOf(part: PartItem): string {
 export function addedUp(some: PartItem[]): PartItem {
   return some.length === 1 ? some[0] : {
     ...some[0],
-    ...totalOf(some),
+    ...sumOf(some),
     turns: sum(some.map(({ turns }) => turns)),
     alike: sum(some.map(({ alike }) => alike ?? 1)),
   };
@@ -41,7 +42,7 @@ export function addedUp(some: PartItem[]): PartItem {
 /** The `most` dearest of the parts that matched. */
 export function dearestFound(matched: PartItem[], most: number): FoundParts {
   const dearestFirst = (parts: PartItem[]) =>
-    largestFirst(largestFirst(parts, (one) => one.tokens), (one) => one.cost);
+    rankBy("weight", rankBy("tokens", parts));
   const rows = [...Map.groupBy(dearestFirst(matched), identityOf).values()]
     .map(addedUp);
   return {

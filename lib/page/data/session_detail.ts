@@ -1,19 +1,19 @@
 /** One run or session in full: its turns, and the parts that each carried. */
 import { CHANGE_CHARS, PAGE_ROWS } from "../../../limits.ts";
+import type { TurnRow } from "../../ledger/cost_row.ts";
 import { billOf, writtenTokens } from "../../pricing/bill.ts";
 import type {
   CacheMiss,
   PartRow,
   SessionAnalysis,
-  TurnRow,
 } from "../../ledger/summary.ts";
 import { missCause } from "../../findings/cache_miss.ts";
 import { nowOf } from "../../query/now.ts";
 import { usageReportOf } from "../../query/usage_report.ts";
 import { shorten, sliceWhole } from "../../base/text.ts";
-import { costsOf, labelsOf } from "./costs.ts";
+import { costsOf, pageLabels } from "./costs.ts";
 import type { Ranked } from "./parts.ts";
-import { spentOf } from "./spent.ts";
+import { roundAmount } from "./amounts.ts";
 import { stacksOf } from "./stacks.ts";
 import { summaryOf } from "./summary.ts";
 import type { MissItem, SessionDetail, TextChange, TurnItem } from "./types.ts";
@@ -23,10 +23,10 @@ export function sessionDetailOf(
   { summary: session, detail }: SessionAnalysis,
   ranked: Ranked[],
 ): SessionDetail {
-  const { parts, steps } = detail;
+  const [parts, steps] = [detail.parts, detail.steps()];
   const listed = ranked.slice(0, PAGE_ROWS.partsOfOne).map(({ item }) => item);
   const ids = new Set(listed.map(({ id }) => id));
-  const stacks = stacksOf(session, detail);
+  const stacks = stacksOf(session, parts, steps);
   const misses = new Map(session.misses.map((miss) => [miss.request, miss]));
   const summaries = new Set(
     parts.filter(({ owner }) => owner.kind === "summary")
@@ -58,17 +58,15 @@ export function sessionDetailOf(
 }
 
 function turnItem(turn: TurnRow): Omit<TurnItem, "stack"> {
-  const { request, conversation, model, started, usage, cost_usd } = turn;
+  const { request, conversation, labels, started, usage } = turn;
   const bill = usage && billOf(usage);
   return {
-    ...labelsOf(turn),
-    prompt: turn.labels?.prompt?.started,
-    unreportedOutput: turn.unreportedOutput || undefined,
+    ...pageLabels(labels),
+    ...roundAmount(turn),
+    prompt: labels.prompt?.id,
     request,
     conversation,
-    model,
-    started: started || null,
-    cost: cost_usd,
+    started,
     bill: bill && {
       read: bill.cache_read,
       written: writtenTokens(bill),
@@ -83,7 +81,7 @@ function missItem(miss: CacheMiss, parts: PartRow[]): MissItem {
   const textAt = (id?: number) => id === undefined ? "" : parts[id].text();
   return {
     why: missCause({ ...miss, path: null }),
-    ...spentOf(amount),
+    ...roundAmount(amount),
     was,
     now,
     change: changeOf(textAt(was), textAt(now)),

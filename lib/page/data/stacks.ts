@@ -1,16 +1,19 @@
 /** Each turn's prompt by kind, adding up to what was billed. */
 import { sum } from "../../base/numbers.ts";
-import type { Detail, SessionSummary, TurnRow } from "../../ledger/summary.ts";
+import type { CostKind, TurnRow } from "../../ledger/cost_row.ts";
+import type { PartRow, SessionSummary, Step } from "../../ledger/summary.ts";
 import { passesOf, promptTokens } from "../../pricing/bill.ts";
-import type { Kind, TurnItem } from "./types.ts";
+import type { TurnItem } from "./types.ts";
 
 type Stack = TurnItem["stack"];
 
 export function stacksOf(
-  { turns, unrecordedStart }: SessionSummary,
-  detail: Detail,
+  { turns, costs }: SessionSummary,
+  parts: PartRow[],
+  steps: Step[],
 ): Map<TurnRow, Stack> {
-  const sizes = sizesOf(detail);
+  const sizes = sizesOf(parts, steps);
+  const lacksStart = costs.some(({ kind }) => kind === "unrecorded");
   /** By conversation: what its first bill has beyond its parts. */
   const starts = new Map<number | null, number>();
   return new Map(turns.map((turn) => {
@@ -18,7 +21,7 @@ export function stacksOf(
     const billed = usage ? promptTokens(passesOf(usage)[0]) : 0;
     const stack = fitted(sizes.get(request) ?? {}, billed);
     const rest = Math.max(0, billed - sum(Object.values(stack)));
-    const start = unrecordedStart.tokens && billed
+    const start = lacksStart && billed
       ? Math.min(rest, starts.getOrInsert(conversation, rest))
       : 0;
     if (start) stack.unrecorded = start;
@@ -28,13 +31,13 @@ export function stacksOf(
 }
 
 /** By request: the sizes of its parts. */
-function sizesOf({ steps, parts }: Detail): Map<number, Stack> {
+function sizesOf(parts: PartRow[], steps: Step[]): Map<number, Stack> {
   const stacks = new Map<number, Stack>();
   for (const { request, from, added, left } of steps) {
     const stack = { ...stacks.get(from!) };
     for (const [ids, sign] of [[added, 1], [left, -1]] as const) {
       for (const id of ids) {
-        const kind = parts[id].owner.kind as Kind;
+        const kind = parts[id].owner.kind as CostKind;
         stack[kind] = (stack[kind] ?? 0) + sign * parts[id].tokens;
       }
     }
@@ -52,7 +55,7 @@ function fitted(sizes: Stack, billed: number): Stack {
   for (const [kind, tokens] of Object.entries(sizes)) {
     exact += tokens * scale;
     const share = Math.round(exact) - shown;
-    if (share > 0) shown += stack[kind as Kind] = share;
+    if (share > 0) shown += stack[kind as CostKind] = share;
   }
   return stack;
 }

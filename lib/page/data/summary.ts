@@ -1,31 +1,30 @@
 /** A report, cut down to what the page shows. */
 import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import type { UsageReport } from "../../query/usage_report.ts";
-import { sum } from "../../base/numbers.ts";
+import { tokensSent, usageOf } from "../../query/turn_tokens.ts";
 import { adviceOf } from "./advice.ts";
 import { costsOf } from "./costs.ts";
 import { ownerItems } from "./owners.ts";
-import { billedIn } from "./spent.ts";
+import { roundAmount, sumOfTurns } from "./amounts.ts";
 import type { SessionItem, Summary } from "./types.ts";
 
 export function summaryOf(report: UsageReport): Summary {
-  const { summaries: sessions, total, usage } = report;
-  const dryRun = sessions.length > 0 &&
-    sessions.every((session) => session.dryRun);
+  const { summaries: sessions, turns, total, dryRun } = report;
+  const usage = usageOf(turns);
   return {
-    cost: total.cost,
-    unpriced: total.unpriced,
+    ...roundAmount(total),
     dryRun,
-    turns: report.requests,
-    prompt: sum(Object.values(usage)) - usage.output_tokens,
+    turns: turns.length,
+    prompt: tokensSent(usage),
     cached: usage.cache_read_input_tokens,
     output: usage.output_tokens,
-    unreportedOutput: report.unreported_output_tokens,
+    unreportedOutput: sumOf(turns).estimatedTokens,
     partialSessions: sessions.filter(({ partial }) => partial).length,
     conversations: byKindOfConversation(sessions),
-    unrecorded: report.unrecorded_cost_usd,
-    owners: ownerItems(report, dryRun),
+    beyondReplies: report.beyondReplies,
+    owners: ownerItems(report),
     advice: adviceOf(report),
     smallShare: SMALL_FINDING,
     warnings: report.warnings,
@@ -41,7 +40,7 @@ export function sessionItem(session: SessionSummary): SessionItem {
     repository,
     title: conversations.find((row) => row.kind === "main" && row.title)
       ?.title ?? null,
-    started: session.started || null,
+    started: session.started,
     misses: session.misses.length,
     dryRun,
     ...total,
@@ -56,6 +55,6 @@ function byKindOfConversation(
   return Object.fromEntries(
     Map.groupBy(rows, ({ kind }) => kind).entries().map((
       [kind, some],
-    ) => [kind, billedIn(some)]),
+    ) => [kind, sumOfTurns(some)]),
   );
 }

@@ -1,31 +1,16 @@
-/**
- * All that the page's script is given. A run is a session here too. The fields
- * `books`, `book` and `sheets` keep the names under which they were released.
- */
+/** All that the page's script is given. A run is a session here too. */
 import type { PAGE_SCRIPT } from "../../../limits.ts";
 import type { LimitHit } from "../../claude_code/transcript/lines.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
+import type { TypedPrompt } from "../../ledger/turn.ts";
 import type { Finding } from "../../findings/findings.ts";
+import type { Amount } from "../../pricing/amount.ts";
 import type { Comparison } from "../../query/comparison.ts";
-import type { BillKind } from "../../format/labels.ts";
 import type { Now } from "../../query/now.ts";
 
-/** A kind of owner, or a share of the bill that is in no prompt. */
-export type Kind = BillKind;
-
-/** The two that `--json` has as the owner `unsized`. */
-export const UNSIZED: Kind[] = ["unrecorded", "unsized"];
-
-/** Tokens over all the turns that carried them, and their cost in dollars. */
-export interface Spent {
-  tokens: number;
-  cost: number;
-  /** Some of it has no price, so `cost` is too low. */
-  unpriced?: boolean;
-}
-
-/** What some turns were billed, with their output. */
-export interface Billed extends Spent {
+/** What some turns came to, with their output. */
+export interface TurnTotal extends Amount {
   turns: number;
 }
 
@@ -34,7 +19,7 @@ export interface PageIndex {
   of: "run" | "session";
   live: boolean;
   noText: boolean;
-  books: SessionItem[];
+  sessions: SessionItem[];
   /** Of all sessions together. */
   summary: Summary;
   /** The largest parts of all sessions. Empty for one session, whose detail has them. */
@@ -43,8 +28,8 @@ export interface PageIndex {
   prompts: PromptItem[];
   /** The usage limits that were hit, latest first. */
   hits: LimitItem[];
-  /** Set where the period is the window of the first: what each kind cost if cache reads are free. */
-  lastLimit?: Partial<Record<Kind, number>>;
+  /** `--last-limit` made the period the window of the first of them. */
+  isLastLimit: boolean;
   comparison?: ComparisonItem;
   /** `--session` asked for this one session. */
   isAskedFor: boolean;
@@ -59,7 +44,7 @@ export interface PageIndex {
 /** What a written page holds beside its index. A live one asks for each when needed. */
 export interface EmbeddedData {
   /** By session: its `SessionDetail` as JSON, gzipped, in base64. */
-  sheets: Record<string, string>;
+  details: Record<string, string>;
   /** By `PartItem.text`. */
   texts: Record<number, PartText>;
 }
@@ -70,17 +55,16 @@ export interface PartText {
   chars: number;
 }
 
-export interface SessionItem extends Spent {
+export interface SessionItem extends TurnTotal {
   id: string;
   project?: string;
   /** Its project, less any worktree. */
   repository?: string;
   title: string | null;
   /** In milliseconds since 1970. */
-  started: number | null;
-  turns: number;
+  started?: number;
   misses: number;
-  costs: CostRow[];
+  costs: LabelledTotal[];
   /** On a live page, it changes when the session does. */
   version?: number;
   /** On a live page: it had a turn a moment ago. */
@@ -89,56 +73,52 @@ export interface SessionItem extends Spent {
 }
 
 /** What `--by` would group a turn under. A key with no value is left out. */
-export type TurnLabels = Partial<
-  Record<"day" | "branch" | "agent" | "skill" | "version", string> & {
-    model: string | null;
-  }
->;
+export type TurnLabels = Partial<Record<typeof LABEL_KEYS[number], string>>;
+
+export const LABEL_KEYS = [
+  "day",
+  "model",
+  "branch",
+  "agent",
+  "skill",
+  "effort",
+  "entrypoint",
+  "version",
+] as const;
 
 /** The turns of one session that have the same labels. */
-export type CostRow = Billed & TurnLabels;
+export type LabelledTotal = TurnTotal & TurnLabels;
 
 /** What the user typed once, and the turns that followed from it. */
-export interface PromptItem {
-  book: string;
-  /** When it was typed, which tells it from the session's others. */
-  started: number;
-  text: string;
-  costs: CostRow[];
+export interface PromptItem extends TypedPrompt {
+  session: string;
+  costs: LabelledTotal[];
 }
 
 /** What a window had used by the time that its limit was hit. */
-export interface LimitItem extends Used, LimitHit {
+export interface LimitItem extends TurnTotal, LimitHit {
   /** The dearest that are on the page. `whole` has their turns outside the window too. */
-  prompts: (Used & Omit<PromptItem, "costs"> & { whole: Billed })[];
-}
-
-export interface Used extends Billed {
-  /** What reading the cache cost of that. */
-  readCost: number;
+  prompts: (TurnTotal & Omit<PromptItem, "costs"> & { whole: TurnTotal })[];
 }
 
 export interface ComparisonItem extends Comparison {
   /** The earlier period's turns, by repository and labels. */
-  earlier: (CostRow & { project?: string })[];
+  earlier: (LabelledTotal & { project?: string })[];
 }
 
-export interface Summary {
-  cost: number;
-  /** Some turns have no price, so every cost may be too low. */
-  unpriced: boolean;
+export interface Summary extends TurnTotal {
   dryRun: boolean;
-  turns: number;
   prompt: number;
   cached: number;
   output: number;
   /** Output that the replies did not report. It is in the cost, and not in `output`. */
   unreportedOutput: number;
-  unrecorded: number | null;
+  /** The dollars that the client's own totals hold beyond the replies. */
+  beyondReplies: number | null;
   /** How many of the sessions lack the start of some prompts. */
   partialSessions: number;
   /** The turns of each kind of conversation that there was. */
-  conversations: Partial<Record<ConversationRow["kind"], Billed>>;
+  conversations: Partial<Record<ConversationRow["kind"], TurnTotal>>;
   /** They add up to `cost`. */
   owners: OwnerItem[];
   advice: Advice;
@@ -147,15 +127,13 @@ export interface Summary {
   warnings: string[];
 }
 
-export interface OwnerItem extends Spent {
-  kind: Kind;
+export interface OwnerItem extends Amount {
+  kind: CostKind;
   name?: string;
   plugin?: string;
   basis: Basis;
   uses: number | null;
   turns: number;
-  /** Its `cost_usd` in `--json`, where that differs: there, `unsized` has all estimates and `unrecorded`. */
-  jsonCost?: number;
   /** Set where it stands for this many small owners of its kind. */
   folded?: number;
 }
@@ -170,7 +148,7 @@ export interface Advice {
   withoutAction: ReasonItem[];
 }
 
-export interface Figure extends Spent {
+export interface Figure extends Amount {
   /** Of the bill. */
   share: number;
 }
@@ -197,16 +175,16 @@ export interface FindingItem extends
   > {
   /** The `trim` command that makes the change, if one does. */
   command: string | null;
-  parts: { name: string; book: string; part: number }[];
-  turns: { book: string; turn: number }[];
+  parts: { name: string; session: string; part: number }[];
+  turns: { session: string; turn: number }[];
 }
 
-export interface PartItem extends Spent {
-  book: string;
+export interface PartItem extends Amount {
+  session: string;
   /** Its place among all parts of its session. */
   id: number;
   name: string;
-  kind: Kind;
+  kind: CostKind;
   /** Its owner's name within the kind. */
   owner?: string;
   /** In one prompt. */
@@ -216,9 +194,9 @@ export interface PartItem extends Spent {
   entered: number;
   turns: number;
   copies: number;
-  /** So another of its name is another text. */
+  /** It is in the conversation, where another part of the same name is another text. */
   inConversation?: boolean;
-  /** Among all books: how many parts of this name it adds up. `id` is the dearest. */
+  /** Among all sessions: how many parts of this name it adds up. `id` is the dearest. */
   alike?: number;
   text?: number;
 }
@@ -251,25 +229,22 @@ export interface SessionDetail {
   steps: { request: number; from?: number; added: number[]; left: number[] }[];
 }
 
-export interface TurnItem extends TurnLabels {
+export interface TurnItem extends TurnLabels, Amount {
   request: number;
   conversation: number | null;
-  model: string | null;
-  started: number | null;
-  cost: number | null;
-  /** The `started` of its `PromptItem`. */
+  started?: number;
+  /** The `id` of its `PromptItem`. */
   prompt?: number;
-  unreportedOutput?: number;
   /** Null if no reply says what was billed. */
   bill: { read: number; written: number; fresh: number; output: number } | null;
   /** Its prompt's tokens. They add up to what was billed. */
-  stack: Partial<Record<Kind, number>>;
+  stack: Partial<Record<CostKind, number>>;
   /** A summary entered here, in place of the conversation before it. */
   compacted?: true;
   miss?: MissItem;
 }
 
-export interface MissItem extends Spent {
+export interface MissItem extends Amount {
   why: string;
   was?: number;
   now?: number;

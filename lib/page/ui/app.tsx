@@ -7,7 +7,7 @@ import { Explore } from "./explore.tsx";
 import { LiveStatus } from "./live_status.tsx";
 import { Overview } from "./overview.tsx";
 import { currentRoute, href, type Route } from "./route.ts";
-import { measureOf, type Scope } from "./scope.ts";
+import { chosenMeasure, type PageState } from "./page_state.ts";
 import { Sessions, spanOf } from "./sessions.tsx";
 import { usePageIndex, useSessionDetail } from "./store.ts";
 import { Timeline } from "./timeline.tsx";
@@ -22,17 +22,17 @@ export function App() {
     [],
   );
 
-  const isOnly = index.books.length === 1;
+  const isOnly = index.sessions.length === 1;
   const wanted = route.view === "sessions"
     ? undefined
-    : route.session ?? (isOnly ? index.books[0].id : undefined);
-  const open = index.books.find(({ id }) => id === wanted);
+    : route.session ?? (isOnly ? index.sessions[0].id : undefined);
+  const open = index.sessions.find(({ id }) => id === wanted);
   const session = open?.id;
   const isMissing = wanted !== session;
   const detail = useSessionDetail(index, session);
   const summary = session && !isOnly ? detail?.summary : index.summary;
-  const sessions = open ? [open] : index.books;
-  const scope: Scope | undefined = !summary || isMissing ? undefined : {
+  const sessions = open ? [open] : index.sessions;
+  const page: PageState | undefined = !summary || isMissing ? undefined : {
     index,
     route,
     session,
@@ -40,7 +40,7 @@ export function App() {
     detail,
     summary,
     parts: detail?.parts ?? index.parts,
-    measure: measureOf(summary, sessions, route),
+    measure: chosenMeasure(summary, route),
   };
 
   const tabs = {
@@ -66,7 +66,7 @@ export function App() {
   ]);
 
   function content() {
-    if (!index.books.length) {
+    if (!index.sessions.length) {
       return (
         <p class="card">
           Nothing yet. The first turn will show here by itself.
@@ -77,13 +77,13 @@ export function App() {
     if (session && detail === undefined) {
       return <p class="note" aria-busy="true">Loading…</p>;
     }
-    if (scope && view === "overview") {
-      return <Overview key={session} scope={scope} />;
+    if (page && view === "overview") {
+      return <Overview key={session} page={page} />;
     }
-    if (scope && view === "explore") return <Explore scope={scope} />;
-    if (scope && view === "sessions") return <Sessions scope={scope} />;
-    if (scope && detail) {
-      return <Timeline key={session} scope={scope} detail={detail} />;
+    if (page && view === "explore") return <Explore page={page} />;
+    if (page && view === "sessions") return <Sessions page={page} />;
+    if (page && detail) {
+      return <Timeline key={session} page={page} detail={detail} />;
     }
     return (
       <p class="card">
@@ -124,19 +124,19 @@ export function App() {
         </nav>
       </header>
       <main>
-        {scope && view === "overview" && (
-          <Warnings texts={scope.summary.warnings} />
+        {page && view === "overview" && (
+          <Warnings texts={page.summary.warnings} />
         )}
         {content()}
       </main>
       <Footer index={index} parts={detail?.partsLeftOut ?? 0} />
-      {scope && (route.part || route.turn) && <Drawer scope={scope} />}
+      {page && (route.part || route.turn) && <Drawer page={page} />}
     </>
   );
 }
 
 function headingOf(
-  { books: sessions, of }: PageIndex,
+  { sessions, of }: PageIndex,
   session?: SessionItem,
 ): [string, string] {
   if (!session) {

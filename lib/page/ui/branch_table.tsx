@@ -1,23 +1,17 @@
 /** Kinds, owners or parts as a list. */
 import { formatInteger } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
+import { formatMarkedCost, formatMarkedTokens } from "../../format/money.ts";
 import type { PartItem } from "../data/types.ts";
 import { isPartlyRecorded } from "./kinds.ts";
-import { type Scope, shareOf } from "./scope.ts";
+import { type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Table } from "./table.tsx";
-import {
-  type Branch,
-  hasEstimates,
-  isMarked,
-  isUnused,
-  linkTo,
-  markOf,
-} from "./tree.ts";
+import { type Branch, isUnused, linkTo } from "./tree.ts";
 import { Bar, Dot } from "./widgets.tsx";
-import { money, pathEnd } from "./words.ts";
+import { pathEnd } from "./words.ts";
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   rows: Branch[];
   /** What shares are of. */
   whole: number;
@@ -30,8 +24,8 @@ interface Props {
 const turnsOf = ({ part, owner }: Branch) => (part ?? owner)?.turns ?? 0;
 const usesOf = ({ owner }: Branch) => owner?.uses ?? -1;
 
-export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
-  const { route, summary, measure } = scope;
+export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
+  const { route, summary, measure } = page;
   if (!rows.length) return null;
   const hasParts = rows.some(({ part }) => part);
   return (
@@ -47,7 +41,7 @@ export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
             label: "Name",
             class: "name",
             order: (row) => row.label,
-            cell: (row) => <Name scope={scope} row={row} isFlat={isFlat} />,
+            cell: (row) => <Name page={page} row={row} isFlat={isFlat} />,
           },
           hasParts && {
             label: "Size",
@@ -69,15 +63,14 @@ export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
           },
           {
             label: "Tokens",
-            class: measure === "cost" ? "wide" : undefined,
+            class: showsCost(page) ? "wide" : undefined,
             order: (row) => row.tokens,
-            cell: (row) =>
-              markOf(scope, row, "tokens") + formatInteger(row.tokens),
+            cell: (row) => formatMarkedTokens(row),
           },
           summary.cost > 0 && {
             label: "Cost",
             order: (row) => row.cost,
-            cell: (row) => markOf(scope, row, "cost") + money(row),
+            cell: (row) => formatMarkedCost(row),
           },
           {
             label: "Share",
@@ -85,7 +78,7 @@ export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
             cell: (row) => (
               <>
                 <Bar kind={row.kind} share={row[measure] / rows[0][measure]} />
-                {shareOf(scope, row, whole)}
+                {shareOf(page, row, whole)}
               </>
             ),
           },
@@ -94,31 +87,25 @@ export function BranchTable({ scope, rows, whole, isFlat, ...rest }: Props) {
       <p class="note">
         Tokens and cost are over all turns.
         {hasParts && " A size is in one prompt."}
-        {rows.some((row) => isMarked(scope, row)) &&
+        {rows.some((row) => row.estimatedTokens) &&
           " A figure with ~ is partly or wholly estimated."}
-        {rows.some(hasEstimates) && (
-          <>
-            {" "}In <code>--json</code> these costs are{" "}
-            <code>cost_with_estimates_usd</code>.
-          </>
-        )}
       </p>
     </div>
   );
 }
 
 function Name(
-  { scope, row, isFlat }: { scope: Scope; row: Branch; isFlat: boolean },
+  { page, row, isFlat }: { page: PageState; row: Branch; isFlat: boolean },
 ) {
   const notes = [
     ...placeOf(row, isFlat),
-    !scope.route.kind && !isFlat && isPartlyRecorded(scope, row.kind) &&
+    !page.route.kind && !isFlat && isPartlyRecorded(page, row.kind) &&
     "partly not recorded",
-    isUnused(row) && scope.route.list !== "unused" && "never used",
-    row.part && originOf(scope, row.part),
+    isUnused(row) && page.route.list !== "unused" && "never used",
+    row.part && originOf(page, row.part),
   ];
   return (
-    <a href={linkTo(scope, row)} title={row.name}>
+    <a href={linkTo(page, row)} title={row.name}>
       <Dot kind={row.kind} />
       {row.label} <small>{notes.filter(Boolean).join(" · ")}</small>
     </a>
@@ -136,9 +123,9 @@ function placeOf(row: Branch, isFlat: boolean): string[] {
   return part ? [] : [place];
 }
 
-function originOf({ session, index }: Scope, part: PartItem): string {
+function originOf({ session, index }: PageState, part: PartItem): string {
   if (session) return part.entered > 1 ? `from turn ${part.entered}` : "";
   return part.alike! > 1
     ? `${formatInteger(part.alike!)} of this name`
-    : `${index.of} ${part.book.slice(0, 8)}`;
+    : `${index.of} ${part.session.slice(0, 8)}`;
 }

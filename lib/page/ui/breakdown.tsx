@@ -1,11 +1,12 @@
 /** Cost by repository, prompt, model and so on. Each row leads to its sessions or turns. */
-import { dollars, plural } from "../../base/text.ts";
-import { totalOf } from "../data/spent.ts";
+import { plural } from "../../base/text.ts";
+import { formatCost, formatDollars } from "../../format/money.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import type {
-  Billed,
-  CostRow,
+  LabelledTotal,
   PromptItem,
   SessionItem,
+  TurnTotal,
 } from "../data/types.ts";
 import {
   chosenOf,
@@ -19,50 +20,49 @@ import {
   toggled,
 } from "./filters.ts";
 import { href, type Route } from "./route.ts";
-import { measured, type Scope, shareOf } from "./scope.ts";
+import { figureOf, type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Rank, Switch, useFirst } from "./widgets.tsx";
-import { lastName, money, pathEnd, sessionLabel, timeOf } from "./words.ts";
+import { lastName, pathEnd, sessionLabel, timeOf } from "./words.ts";
 
 interface Row {
   name: string;
   about?: string;
-  spent: Billed;
+  total: TurnTotal;
   /** Under `--compare`. */
-  before?: Billed;
+  before?: TurnTotal;
   link: Route;
   isChosen?: boolean;
 }
 
-/** The groups that have something to say of the scope's turns. */
-function groupsOf(scope: Scope): Group[] {
+/** The groups that have something to say of the page's turns. */
+function groupsOf(page: PageState): Group[] {
   return (Object.keys(GROUPS) as Group[]).filter((group) => {
-    if (group === "prompt") return promptsOf(scope).length > 0;
+    if (group === "prompt") return promptsOf(page).length > 0;
     const values = new Set([
-      ...valuesOf(scope.sessions, group).map(({ value }) => value),
-      ...earlierBy({ ...scope, route: {} }, group)?.keys() ?? [],
+      ...valuesOf(page.sessions, group).map(({ value }) => value),
+      ...earlierBy({ ...page, route: {} }, group)?.keys() ?? [],
     ]);
-    const isAlwaysNamed = !scope.session &&
+    const isAlwaysNamed = !page.session &&
       (group === "project" || group === "model");
     return values.size > 1 || isAlwaysNamed && !values.has(NONE);
   });
 }
 
-export function Breakdown({ scope }: { scope: Scope }) {
-  const { route, measure } = scope;
-  const groups = groupsOf(scope);
+export function Breakdown({ page }: { page: PageState }) {
+  const { route, measure } = page;
+  const groups = groupsOf(page);
   const group = groups.find((one) => one === route.group) ?? groups[0];
   if (!group) return null;
-  const rows =
-    (group === "prompt" ? promptRows(scope) : labelRows(scope, group))
-      .filter(({ spent, before }) => spent.turns || before?.turns)
-      .sort((a, b) =>
-        b.spent[measure] - a.spent[measure] ||
-        (b.before?.[measure] ?? 0) - (a.before?.[measure] ?? 0)
-      );
+  const rows = (group === "prompt" ? promptRows(page) : labelRows(page, group))
+    .filter(({ total, before }) => total.turns || before?.turns)
+    .sort((a, b) =>
+      b.total[measure] - a.total[measure] ||
+      (b.before?.[measure] ?? 0) - (a.before?.[measure] ?? 0)
+    );
   return (
     <section class="card" id="breakdown">
       <div class="toolbar">
-        <h2>{measure === "cost" ? "Cost" : "Tokens"} by</h2>
+        <h2>{showsCost(page) ? "Cost" : "Tokens"} by</h2>
         <Switch
           route={{ ...route, group }}
           field="group"
@@ -70,17 +70,17 @@ export function Breakdown({ scope }: { scope: Scope }) {
           options={Object.fromEntries(groups.map((one) => [one, GROUPS[one]]))}
         />
       </div>
-      <Rows key={group} scope={scope} rows={rows} />
+      <Rows key={group} page={page} rows={rows} />
     </section>
   );
 }
 
-function Rows({ scope, rows }: { scope: Scope; rows: Row[] }) {
-  const { measure, sessions, route, summary } = scope;
+function Rows({ page, rows }: { page: PageState; rows: Row[] }) {
+  const { measure, sessions, route, summary } = page;
   const [shown, more] = useFirst(rows, 5);
   // Not every turn has a prompt that is listed.
   const whole = Math.max(
-    totalOf(rows.map(({ spent }) => spent))[measure],
+    sumOf(rows.map(({ total }) => total))[measure],
     chosenOf(
       sessions.filter((one) => isInProject(one, route))
         .flatMap(({ costs }) => costs),
@@ -90,26 +90,28 @@ function Rows({ scope, rows }: { scope: Scope; rows: Row[] }) {
   return (
     <>
       <ul class="ranks">
-        {shown.map(({ name, about, spent, before, link, isChosen }, at) => (
+        {shown.map(({ name, about, total, before, link, isChosen }, at) => (
           <Rank
             key={at}
-            href={spent.turns || isChosen ? href(link) : undefined}
+            href={total.turns || isChosen ? href(link) : undefined}
             isChosen={isChosen}
             name={name}
             note={[
               about,
-              plural(spent.turns, "turn"),
+              plural(total.turns, "turn"),
               measure === "tokens" && summary.cost > 0 &&
-              `cost: ${money(spent)}`,
-              before && sinceBefore(scope, spent, before),
+              `cost: ${formatCost(total)}`,
+              showsCost(page) && total.unpriced &&
+              plural(total.tokens, "token"),
+              before && sinceBefore(page, total, before),
             ].filter(Boolean)
               .join(" · ")}
-            figure={measured(scope, spent)}
-            size={spent[measure]}
-            largest={rows[0].spent[measure]}
-            share={shareOf(scope, spent, whole)}
+            figure={figureOf(page, total)}
+            size={total[measure]}
+            largest={rows[0].total[measure]}
+            share={shareOf(page, total, whole)}
           >
-            {isChosen && !scope.session && <ToList of={scope.index.of} />}
+            {isChosen && !page.session && <ToList of={page.index.of} />}
           </Rank>
         ))}
       </ul>
@@ -127,20 +129,24 @@ function ToList({ of }: { of: string }) {
   );
 }
 
-function sinceBefore(scope: Scope, now: Billed, before: Billed): string {
+function sinceBefore(
+  page: PageState,
+  now: TurnTotal,
+  before: TurnTotal,
+): string {
   if (!before.turns) return "nothing in the period before";
   const change = now.cost - before.cost;
-  const isKnown = scope.measure === "cost" && !now.unpriced && !before.unpriced;
+  const isKnown = showsCost(page) && !now.unpriced && !before.unpriced;
   const more = isKnown && change
-    ? `, so ${dollars(Math.abs(change))} ${change > 0 ? "more" : "less"}`
+    ? `, so ${formatDollars(Math.abs(change))} ${change > 0 ? "more" : "less"}`
     : "";
-  return `${measured(scope, before)} in the period before${more}`;
+  return `${figureOf(page, before)} in the period before${more}`;
 }
 
 function valuesOf(
   sessions: SessionItem[],
   group: Exclude<Group, "prompt">,
-): { value: string; session: SessionItem; row: CostRow }[] {
+): { value: string; session: SessionItem; row: LabelledTotal }[] {
   return sessions.flatMap((session) =>
     session.costs.map((row) => ({
       value: group === "project" ? repositoryOf(session) : row[group] ?? NONE,
@@ -151,19 +157,19 @@ function valuesOf(
 }
 
 /** Every other filter holds, so that the rows beside a chosen one stay. */
-function labelRows(scope: Scope, group: Exclude<Group, "prompt">): Row[] {
-  const { route, session } = scope;
+function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
+  const { route, session } = page;
   const others = { ...route, [group]: undefined };
-  const sessions = scope.sessions.filter((one) => isInProject(one, others));
+  const sessions = page.sessions.filter((one) => isInProject(one, others));
   const byValue = Map.groupBy(valuesOf(sessions, group), ({ value }) => value);
-  const earlier = earlierBy(scope, group);
+  const earlier = earlierBy(page, group);
   const values = [...new Set([...byValue.keys(), ...earlier?.keys() ?? []])];
   const byLastName = Map.groupBy(group === "project" ? values : [], lastName);
   const hasNamesake = (value: string) => byLastName.get(lastName(value))?.[1];
   return values.map((value) => ({
     name: hasNamesake(value) ? pathEnd(value) : nameOf(group, value),
     about: group === "project" && value !== NONE ? value : undefined,
-    spent: chosenOf(byValue.get(value)?.map(({ row }) => row) ?? [], others),
+    total: chosenOf(byValue.get(value)?.map(({ row }) => row) ?? [], others),
     before: earlier && chosenOf(earlier.get(value) ?? [], others),
     link: session
       ? { view: "timeline", session, [group]: value }
@@ -174,9 +180,9 @@ function labelRows(scope: Scope, group: Exclude<Group, "prompt">): Row[] {
 
 /** Under `--compare`: the rows of the period before, which shares no day or session with this one. */
 function earlierBy(
-  { index, route, session }: Scope,
+  { index, route, session }: PageState,
   group: Exclude<Group, "prompt">,
-): Map<string, CostRow[]> | undefined {
+): Map<string, LabelledTotal[]> | undefined {
   if (!index.comparison || session || route.day || group === "day") {
     return undefined;
   }
@@ -186,30 +192,30 @@ function earlierBy(
   return Map.groupBy(rows, (row) => row[group] ?? NONE);
 }
 
-function promptsOf({ detail, index }: Scope): PromptItem[] {
+function promptsOf({ detail, index }: PageState): PromptItem[] {
   return detail?.prompts ?? index.prompts;
 }
 
-function promptRows(scope: Scope): Row[] {
-  const { route, session, sessions } = scope;
+function promptRows(page: PageState): Row[] {
+  const { route, session, sessions } = page;
   const chosen = new Map(
     sessions.filter((one) => isInProject(one, route)).map((
       one,
     ) => [one.id, one]),
   );
-  return promptsOf(scope).filter(({ book }) => chosen.has(book)).map((
-    { book, started, text, costs },
+  return promptsOf(page).filter((one) => chosen.has(one.session)).map((
+    { session: of, id, started, text, costs },
   ) => ({
     name: text,
     // What was typed can be just "yes".
     about: timeOf(started) +
-      (session ? "" : ` · in ${sessionLabel(chosen.get(book)!)}`),
-    spent: chosenOf(costs, route),
+      (session ? "" : ` · in ${sessionLabel(chosen.get(of)!)}`),
+    total: chosenOf(costs, route),
     link: {
       ...labelsIn(route),
       view: "timeline",
-      session: book,
-      prompt: String(started),
+      session: of,
+      prompt: String(id),
     },
   }));
 }

@@ -2,7 +2,7 @@
 import { scaleLinear } from "d3-scale";
 import { useState } from "preact/hooks";
 import { sum } from "../../base/numbers.ts";
-import type { Kind } from "../data/types.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
 import { STACKED } from "./kinds.ts";
 
 export interface ChartBar {
@@ -10,7 +10,7 @@ export interface ChartBar {
   tick: string;
   label: string;
   href: string;
-  stack: Partial<Record<Kind, number>>;
+  stack: Partial<Record<CostKind, number>>;
   marks: ("miss" | "compacted" | "newest" | false | undefined)[];
   /** A filter leaves it out. */
   isDim?: boolean;

@@ -1,14 +1,15 @@
 /** The turns of one session that the filters take, as a list. */
 import { sum } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
-import { totalOf } from "../data/spent.ts";
-import type { Spent, TurnItem } from "../data/types.ts";
+import { formatCost } from "../../format/money.ts";
+import { sumOf } from "../../pricing/amount.ts";
+import type { TurnItem } from "../data/types.ts";
 import { FilterChips } from "./filter_chips.tsx";
 import { hasLabels, labelsIn, nameOf } from "./filters.ts";
 import { href, type Route } from "./route.ts";
-import { measured, type Scope } from "./scope.ts";
+import { figureOf, type PageState } from "./page_state.ts";
 import { Table } from "./table.tsx";
-import { money, timeOf } from "./words.ts";
+import { timeOf } from "./words.ts";
 
 export function isChosen(turn: TurnItem, route: Route): boolean {
   return hasLabels(turn, route) &&
@@ -19,31 +20,21 @@ export function promptSize({ stack }: TurnItem): number {
   return sum(Object.values(stack));
 }
 
-export function spentOn(turns: TurnItem[]): Spent {
-  return totalOf(turns.map(({ bill, cost }) => ({
-    tokens: sum(Object.values(bill ?? {})),
-    cost: cost ?? 0,
-    unpriced: Boolean(bill) && cost === null,
-  })));
-}
-
 export function ChosenTurns(
-  { scope, turns }: { scope: Scope; turns: TurnItem[] },
+  { page, turns }: { page: PageState; turns: TurnItem[] },
 ) {
-  const { route, detail } = scope;
+  const { route, detail } = page;
   if (!route.prompt && !Object.keys(labelsIn(route)).length) return null;
   const rows = turns.filter((turn) => isChosen(turn, route));
-  const prompt = detail?.prompts.find((one) =>
-    `${one.started}` === route.prompt
-  );
+  const prompt = detail?.prompts.find((one) => `${one.id}` === route.prompt);
   return (
     <section class="card" id="chosen">
       <div class="toolbar">
         <h2>
           {plural(rows.length, "turn")}{" "}
-          <small>{measured(scope, spentOn(rows))}</small>
+          <small>{figureOf(page, sumOf(rows))}</small>
         </h2>
-        <FilterChips scope={scope} />
+        <FilterChips page={page} />
       </div>
       {prompt && <p class="note">After you typed: {prompt.text}</p>}
       <Table
@@ -78,8 +69,8 @@ export function ChosenTurns(
           },
           {
             label: "Cost",
-            order: (turn) => turn.cost ?? 0,
-            cell: (turn) => money(spentOn([turn])),
+            order: (turn) => turn.cost,
+            cell: (turn) => formatCost(turn),
           },
         ]}
       />

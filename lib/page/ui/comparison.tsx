@@ -1,26 +1,26 @@
 /** `--compare`: why the period cost more or less than the one before it. */
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
+import { formatChange, formatCost } from "../../format/money.ts";
 import {
   changeInWords,
   effectInWords,
-  signedDollars,
+  modelShiftsInWords,
 } from "../../query/answer_words.ts";
 import type { Effects, PeriodTotal } from "../../query/comparison.ts";
-import { dollars } from "../../format/figures.ts";
 import type { ComparisonItem } from "../data/types.ts";
 import { href } from "./route.ts";
-import type { Scope } from "./scope.ts";
+import type { PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { type Fact, Facts, Rank, useFirst } from "./widgets.tsx";
 import { lastName, timeOf } from "./words.ts";
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   comparison: ComparisonItem;
 }
 
-export function Comparison({ scope, comparison }: Props) {
+export function Comparison({ page, comparison }: Props) {
   const { before, after, effects } = comparison;
   const ranked = largestFirst(
     Object.entries(effects).filter(([, cost]) => cost) as [
@@ -39,7 +39,7 @@ export function Comparison({ scope, comparison }: Props) {
             periodFact("This period", after),
           ]}
         />
-        <Changes scope={scope} comparison={comparison} />
+        <Changes page={page} comparison={comparison} />
       </div>
       <div id="effects">
         <h2>Why the cost changed</h2>
@@ -48,7 +48,8 @@ export function Comparison({ scope, comparison }: Props) {
             <Rank
               key={name}
               name={effectInWords(name, cost)}
-              figure={signedDollars(cost)}
+              note={name === "prices" && modelShiftsInWords(comparison)}
+              figure={formatChange(cost)}
               size={Math.abs(cost)}
               largest={Math.abs(ranked[0][1])}
               isDown={cost < 0}
@@ -58,8 +59,7 @@ export function Comparison({ scope, comparison }: Props) {
         {effects.turns !== null
           ? (
             <p class="total">
-              Difference{" "}
-              <b>{signedDollars(after.cost_usd! - before.cost_usd!)}</b>
+              Difference <b>{formatChange(after.cost - before.cost)}</b>
             </p>
           )
           : (
@@ -81,17 +81,18 @@ export function Comparison({ scope, comparison }: Props) {
 
 function periodFact(
   label: string,
-  { since, until, turns, cost_usd }: PeriodTotal,
+  total: PeriodTotal,
 ): Fact {
+  const { since, until, turns } = total;
   return [
     label,
-    cost_usd === null ? "Unknown" : turns ? dollars(cost_usd) : "Nothing",
+    turns ? formatCost(total) : "Nothing",
     plural(turns, "turn"),
     `${timeOf(since)} to ${timeOf(until)}`,
   ];
 }
 
-function Changes({ scope, comparison: { changes } }: Props) {
+function Changes({ page, comparison: { changes } }: Props) {
   const ranked = largestFirst(
     changes,
     ({ cost_usd }) => Math.abs(cost_usd ?? 0),
@@ -114,7 +115,7 @@ function Changes({ scope, comparison: { changes } }: Props) {
               name={changeInWords(change)}
               href={how === "left"
                 ? undefined
-                : zoomTo(scope, owner.kind, owner.name)}
+                : zoomTo(page, owner.kind, owner.name)}
               note={[
                 `${formatInteger(Math.abs(tokens))} tokens ${
                   tokens < 0 ? "less" : "more"
@@ -122,7 +123,7 @@ function Changes({ scope, comparison: { changes } }: Props) {
                 project && lastName(project),
                 timeOf(at),
               ].filter(Boolean).join(" · ")}
-              figure={signedDollars(cost_usd)}
+              figure={formatChange(cost_usd)}
               size={Math.abs(cost_usd ?? 0)}
               largest={Math.abs(ranked[0].cost_usd ?? 0)}
               isDown={tokens < 0}

@@ -3,15 +3,15 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { PartView } from "./part.tsx";
 import { leaveFor } from "./route.ts";
-import type { Scope } from "./scope.ts";
+import type { PageState } from "./page_state.ts";
 import { useSessionDetail } from "./store.ts";
 import { TurnSteps, TurnView } from "./turn.tsx";
 
-export function Drawer({ scope }: { scope: Scope }) {
-  const { route, index } = scope;
+export function Drawer({ page }: { page: PageState }) {
+  const { route, index } = page;
   const other = useSessionDetail(index, route.of);
-  const detail = route.of ? other : scope.detail;
-  const session = route.of ?? scope.session;
+  const detail = route.of ? other : page.detail;
+  const session = route.of ?? page.session;
   const dialog = useRef<HTMLDialogElement>(null);
   const body = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -42,7 +42,7 @@ export function Drawer({ scope }: { scope: Scope }) {
   }
 
   const part = [...detail?.parts ?? [], ...index.parts].find((one) =>
-    one.book === session && String(one.id) === route.part
+    one.session === session && String(one.id) === route.part
   );
   const turn = !route.part &&
     detail?.turns.find(({ request }) => String(request) === route.turn);
@@ -54,9 +54,9 @@ export function Drawer({ scope }: { scope: Scope }) {
     </h2>
   );
   if (part && detail !== undefined) {
-    content = <PartView scope={scope} detail={detail} part={part} />;
+    content = <PartView page={page} detail={detail} part={part} />;
   } else if (detail && turn) {
-    content = <TurnView scope={scope} detail={detail} turn={turn} />;
+    content = <TurnView page={page} detail={detail} turn={turn} />;
   }
   return (
     <dialog
@@ -68,7 +68,7 @@ export function Drawer({ scope }: { scope: Scope }) {
     >
       <div class="drawer" ref={body} tabIndex={0}>
         <div class={turn ? "controls with-steps" : "controls"}>
-          {turn && <TurnSteps scope={scope} detail={detail!} turn={turn} />}
+          {turn && <TurnSteps page={page} detail={detail!} turn={turn} />}
           <button type="button" class="close" onClick={close}>
             {route.part && route.turn ? `Back to turn ${route.turn}` : "Close"}
           </button>

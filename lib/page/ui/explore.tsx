@@ -2,42 +2,34 @@
 import { useMemo, useState } from "preact/hooks";
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
-import { dollars } from "../../format/figures.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
+import { formatMarkedCost } from "../../format/money.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import { identityOf, matcher, partMatcher } from "../data/search.ts";
-import { totalOf } from "../data/spent.ts";
 import type { PartItem } from "../data/types.ts";
 import { BranchTable } from "./branch_table.tsx";
 import { noteOn } from "./kinds.ts";
 import { TreeMap } from "./map.tsx";
-import { type Scope, shareOf } from "./scope.ts";
+import { type PageState, shareOf } from "./page_state.ts";
 import { type Loaded, type SearchResult, useSearch } from "./store.ts";
-import {
-  type Branch,
-  hasEstimates,
-  isUnused,
-  markOf,
-  partBranch,
-  treeOf,
-  zoomTo,
-} from "./tree.ts";
-import { type Fact, Facts, Search, Sentence, Switch } from "./widgets.tsx";
-import { BASES, money } from "./words.ts";
+import { type Branch, isUnused, partBranch, treeOf, zoomTo } from "./tree.ts";
+import { Facts, Search, Sentence, Switch } from "./widgets.tsx";
+import { BASES } from "./words.ts";
 
-export function Explore({ scope }: { scope: Scope }) {
-  const { route, summary, measure } = scope;
+export function Explore({ page }: { page: PageState }) {
+  const { route, summary, measure } = page;
   const { find = "", list } = route;
   const [lit, setLit] = useState<string>();
   const needsAllParts = list !== "unused" && (find || list || route.owner);
-  const query = !scope.session && needsAllParts
+  const query = !page.session && needsAllParts
     ? { find, kind: route.kind ?? "", owner: route.owner ?? "" }
     : undefined;
-  const result = useSearch(scope.index, query);
+  const result = useSearch(page.index, query);
   const parts = useMemo(
-    () => withFound(scope.parts, result?.parts),
-    [scope.parts, result],
+    () => withFound(page.parts, result?.parts),
+    [page.parts, result],
   );
-  const kinds = useMemo(() => treeOf(scope, parts), [summary, parts, measure]);
+  const kinds = useMemo(() => treeOf(page, parts), [summary, parts, measure]);
   const kind = kinds.find((one) => one.kind === route.kind);
   const owner = kind?.children.find((one) =>
     !one.part && one.name && one.name === route.owner
@@ -46,21 +38,21 @@ export function Explore({ scope }: { scope: Scope }) {
   const below = here?.children ?? kinds;
   const isFlat = Boolean(find || list);
   const rows = useMemo(
-    () => isFlat ? flatRows(scope, below, parts, here) : below,
+    () => isFlat ? flatRows(page, below, parts, here) : below,
     [below, find, list],
   );
-  const whole = totalOf(kinds)[measure];
+  const whole = sumOf(kinds)[measure];
   return (
     <section class="card">
       <div class="toolbar">
         <h2 class="crumbs">
-          <a href={zoomTo(scope)}>Everything</a>
-          {kind && <a href={zoomTo(scope, kind.kind)}>{kind.label}</a>}
+          <a href={zoomTo(page)}>Everything</a>
+          {kind && <a href={zoomTo(page, kind.kind)}>{kind.label}</a>}
           {owner && <span>{owner.label}</span>}
         </h2>
         <Search route={route} label={here ? "Search here" : "Search names"} />
       </div>
-      {here && <About scope={scope} branch={here} whole={whole} />}
+      {here && <About page={page} branch={here} whole={whole} />}
       <div class="toolbar switches">
         <Switch
           route={route}
@@ -75,25 +67,25 @@ export function Explore({ scope }: { scope: Scope }) {
         />
         {summary.cost > 0 && (
           <Switch
-            route={{ ...route, by: measure }}
+            route={{ ...route, by: measure === "tokens" ? measure : "cost" }}
             field="by"
             label="Rank by"
             options={{ cost: "Cost", tokens: "Tokens" }}
           />
         )}
       </div>
-      <ReadPointer scope={scope} />
+      <ReadPointer page={page} />
       {!isFlat && below.length > 1 && (
-        <TreeMap scope={scope} branches={below} lit={lit} onPoint={setLit} />
+        <TreeMap page={page} branches={below} lit={lit} onPoint={setLit} />
       )}
       {isFlat && (
         <p class="note" role="status" aria-busy={query && !result}>
-          <Sentence text={countOf(scope, rows, query ? result : null)} />
+          <Sentence text={countOf(page, rows, query ? result : null)} />
         </p>
       )}
       <BranchTable
         key={`${here?.key} ${list}`}
-        scope={scope}
+        page={page}
         rows={rows}
         whole={whole}
         isFlat={isFlat}
@@ -117,7 +109,7 @@ function ownersIn(branches: Branch[]): Branch[] {
 
 /** The owners and parts within `here` that the search words and the chosen list take. */
 function flatRows(
-  { route: { find, list }, measure }: Scope,
+  { route: { find, list }, measure }: PageState,
   below: Branch[],
   parts: PartItem[],
   here?: Branch,
@@ -143,7 +135,7 @@ function flatRows(
 
 /** How many rows there are, and what is not among them. */
 function countOf(
-  { route, index, detail }: Scope,
+  { route, index, detail }: PageState,
   rows: Branch[],
   result: Loaded<SearchResult>,
 ): string {
@@ -167,26 +159,26 @@ function countOf(
 }
 
 function About(
-  { scope, branch, whole }: { scope: Scope; branch: Branch; whole: number },
+  { page, branch, whole }: { page: PageState; branch: Branch; whole: number },
 ) {
   const { owner, name, label, kind, tokens } = branch;
-  const { measure, summary } = scope;
+  const { measure, summary } = page;
   const uses = owner?.uses ?? null;
-  const share = shareOf(scope, branch, whole);
+  const share = shareOf(page, branch, whole);
   return (
     <>
       <p class="note">
-        <Sentence text={name && name !== label ? name : noteOn(scope, kind)} />
+        <Sentence text={name && name !== label ? name : noteOn(page, kind)} />
       </p>
       <Facts
         facts={[
           [
             "Cost",
             (summary.cost || summary.unpriced) &&
-            markOf(scope, branch, "cost") + money(branch),
-            share && `${share} of the ${measure}`,
+            formatMarkedCost(branch),
+            share &&
+            `${share} of the ${measure === "cost" ? measure : "tokens"}`,
           ],
-          inJson(branch),
           [
             "Tokens, over all turns",
             formatInteger(tokens),
@@ -204,23 +196,9 @@ function About(
   );
 }
 
-/** Names the figure of `--json` where that is another. */
-function inJson(branch: Branch): Fact {
-  const { kind, jsonCost, unpriced } = branch;
-  if (kind === "unrecorded") return ["In --json", "not_recorded_cost_usd"];
-  return [
-    "cost_usd in --json",
-    !unpriced && hasEstimates(branch) &&
-    (jsonCost ? dollars(jsonCost) : "None"),
-    kind === "unsized"
-      ? "With all that is not recorded or only estimated"
-      : "Without what is only estimated",
-  ];
-}
-
 /** Read's results belong to the files that it read, which is not where one looks first. */
-function ReadPointer({ scope }: { scope: Scope }) {
-  const { route: { kind, find }, summary } = scope;
+function ReadPointer({ page }: { page: PageState }) {
+  const { route: { kind, find }, summary } = page;
   const isSought = kind === "result" || !kind && /^read\b/i.test(find ?? "");
   if (!isSought || !summary.owners.some((one) => one.kind === "file")) {
     return null;
@@ -228,7 +206,7 @@ function ReadPointer({ scope }: { scope: Scope }) {
   return (
     <p class="note pointer">
       What the Read tool returned is under{" "}
-      <a href={zoomTo(scope, "file")}>
+      <a href={zoomTo(page, "file")}>
         {KIND_LABELS.file}
       </a>.
     </p>

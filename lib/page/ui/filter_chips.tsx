@@ -1,10 +1,10 @@
 /** The filters that are set, each a link that takes it away. */
 import { type Group, GROUPS, nameOf } from "./filters.ts";
 import { href } from "./route.ts";
-import type { Scope } from "./scope.ts";
+import type { PageState } from "./page_state.ts";
 
-export function FilterChips({ scope }: { scope: Scope }) {
-  const { route } = scope;
+export function FilterChips({ page }: { page: PageState }) {
+  const { route } = page;
   return (
     <p class="chips">
       {(Object.keys(GROUPS) as Group[]).map((group) =>

@@ -1,10 +1,11 @@
 /** Choosing turns by their labels. A row of a breakdown, once clicked, is a filter. */
-import { billedIn } from "../data/spent.ts";
-import type {
-  Billed,
-  CostRow,
-  SessionItem,
-  TurnLabels,
+import { sumOfTurns } from "../data/amounts.ts";
+import {
+  LABEL_KEYS,
+  type LabelledTotal,
+  type SessionItem,
+  type TurnLabels,
+  type TurnTotal,
 } from "../data/types.ts";
 import type { Route } from "./route.ts";
 import { lastName } from "./words.ts";
@@ -17,13 +18,13 @@ export const GROUPS = {
   branch: "Branch",
   agent: "Subagent",
   skill: "Skill",
+  effort: "Effort",
+  entrypoint: "Started by",
   version: "Version",
   day: "Day",
 };
 
 export type Group = keyof typeof GROUPS;
-
-const LABELS = ["day", "model", "branch", "agent", "skill", "version"] as const;
 
 /** In an address, a turn's lack of a label. */
 export const NONE = "-";
@@ -49,7 +50,7 @@ export function isInProject(session: SessionItem, { project }: Route): boolean {
 }
 
 export function hasLabels(labels: TurnLabels, route: Route): boolean {
-  return LABELS.every((key) =>
+  return LABEL_KEYS.every((key) =>
     !route[key] || route[key] === (labels[key] ?? NONE)
   );
 }
@@ -57,13 +58,13 @@ export function hasLabels(labels: TurnLabels, route: Route): boolean {
 /** The part of a route that chooses among one session's turns. */
 export function labelsIn(route: Route): Route {
   return Object.fromEntries(
-    LABELS.filter((key) => route[key]).map((key) => [key, route[key]]),
+    LABEL_KEYS.filter((key) => route[key]).map((key) => [key, route[key]]),
   );
 }
 
 /** The chosen ones of some rows, added up. */
-export function chosenOf(rows: CostRow[], route: Route): Billed {
-  return billedIn(rows.filter((row) => hasLabels(row, route)));
+export function chosenOf(rows: LabelledTotal[], route: Route): TurnTotal {
+  return sumOfTurns(rows.filter((row) => hasLabels(row, route)));
 }
 
 export function toggled(route: Route, group: Group, value: string): Route {

@@ -3,18 +3,19 @@ import { Fragment } from "preact";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
 import { plural } from "../../base/text.ts";
-import { dollars, percent } from "../../format/figures.ts";
-import { totalOf } from "../data/spent.ts";
-import type { FindingItem, ReasonItem, Spent } from "../data/types.ts";
+import { percent } from "../../format/figures.ts";
+import { formatDollars } from "../../format/money.ts";
+import { type Amount, sumOf } from "../../pricing/amount.ts";
+import type { FindingItem, ReasonItem } from "../data/types.ts";
 import { Action } from "./action.tsx";
 import { href } from "./route.ts";
-import { opening, type Scope } from "./scope.ts";
+import { opening, type PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { Sentence, useFirst } from "./widgets.tsx";
 import { FINDINGS, lastName, short, shortName } from "./words.ts";
 
-export function Findings({ scope }: { scope: Scope }) {
-  const { advice, smallShare, dryRun } = scope.summary;
+export function Findings({ page }: { page: PageState }) {
+  const { advice, smallShare, dryRun } = page.summary;
   const { steps, smallCuts, outcomes, withoutAction } = advice;
   return (
     <section class="card" id="advice">
@@ -28,19 +29,19 @@ export function Findings({ scope }: { scope: Scope }) {
             percent(smallShare, 1)
           } of the bill.`}
       </p>
-      <List scope={scope} findings={steps} />
+      <List page={page} findings={steps} />
       {smallCuts.length > 0 && (
         <details>
           <summary>
             {/* Unused things do not overlap, so their costs add up. */}
             {plural(smallCuts.length, "small unused thing")} cost{" "}
-            {figureOf(totalOf(smallCuts))} ({percent(
+            {figureOf(sumOf(smallCuts))} ({percent(
               sum(smallCuts.map(({ share }) => share)),
               1,
             )})
           </summary>
-          <UnusedLink scope={scope} />
-          <List scope={scope} findings={smallCuts} />
+          <UnusedLink page={page} />
+          <List page={page} findings={smallCuts} />
         </details>
       )}
       {outcomes.length > 0 && (
@@ -50,20 +51,20 @@ export function Findings({ scope }: { scope: Scope }) {
         </div>
       )}
       {withoutAction.map((group) => (
-        <ReasonGroup key={group.reason} scope={scope} group={group} />
+        <ReasonGroup key={group.reason} page={page} group={group} />
       ))}
     </section>
   );
 }
 
-function ReasonGroup({ scope, group }: { scope: Scope; group: ReasonItem }) {
+function ReasonGroup({ page, group }: { page: PageState; group: ReasonItem }) {
   const { reason, share, findings, smaller } = group;
   return (
     <details class="reason">
       <summary>
         A cost of {figureOf(group)} ({percent(share, 1)}) {reason}
       </summary>
-      <List scope={scope} findings={findings} />
+      <List page={page} findings={findings} />
       {smaller.count > 0 && (
         <p class="note rest">
           {plural(smaller.count, "small finding")}: {figureOf(smaller)}
@@ -73,7 +74,7 @@ function ReasonGroup({ scope, group }: { scope: Scope; group: ReasonItem }) {
   );
 }
 
-function UnusedLink({ scope: { session } }: { scope: Scope }) {
+function UnusedLink({ page: { session } }: { page: PageState }) {
   return (
     <p class="note">
       <a href={href({ view: "explore", session, list: "unused" })}>
@@ -83,7 +84,9 @@ function UnusedLink({ scope: { session } }: { scope: Scope }) {
   );
 }
 
-function List({ scope, findings }: { scope: Scope; findings: FindingItem[] }) {
+function List(
+  { page, findings }: { page: PageState; findings: FindingItem[] },
+) {
   const [shown, more] = useFirst(findings, 5);
   return (
     <>
@@ -96,7 +99,7 @@ function List({ scope, findings }: { scope: Scope; findings: FindingItem[] }) {
               finding.action,
               finding.turns[0],
             ])}
-            scope={scope}
+            page={page}
             finding={finding}
           />
         ))}
@@ -106,11 +109,11 @@ function List({ scope, findings }: { scope: Scope; findings: FindingItem[] }) {
   );
 }
 
-function figureOf({ unpriced, cost, tokens }: Spent): string {
-  return unpriced ? `${short(tokens)} tokens` : dollars(cost);
+function figureOf({ unpriced, cost, tokens }: Amount): string {
+  return unpriced ? `${short(tokens)} tokens` : formatDollars(cost);
 }
 
-function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
+function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
   const { kind, owner, share, action, turns } = finding;
   const isSaving = action && finding.saving === "replayed";
   return (
@@ -121,7 +124,7 @@ function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
           {owner && (
             <>
               :{" "}
-              <a href={ownerLink(scope, finding, owner)}>
+              <a href={ownerLink(page, finding, owner)}>
                 {lastName(owner.name ?? owner.kind)}
               </a>
             </>
@@ -134,18 +137,18 @@ function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
       </h3>
       {action && <Action finding={finding} />}
       <p class="note">
-        <Advice scope={scope} finding={finding} />
+        <Advice page={page} finding={finding} />
       </p>
-      {kind === "unused" && !owner && <UnusedLink scope={scope} />}
+      {kind === "unused" && !owner && <UnusedLink page={page} />}
       {turns.length > 0 && (
         <p class="chips">
-          {turns.map(({ book: session, turn }) => (
+          {turns.map(({ session, turn }) => (
             <a
               key={`${session} ${turn}`}
-              href={href(opening(scope, session, "turn", turn))}
+              href={href(opening(page, session, "turn", turn))}
             >
               Turn {turn}
-              {!scope.session && ` of ${session.slice(0, 8)}`}
+              {!page.session && ` of ${session.slice(0, 8)}`}
             </a>
           ))}
         </p>
@@ -155,11 +158,11 @@ function Finding({ scope, finding }: { scope: Scope; finding: FindingItem }) {
 }
 
 function ownerLink(
-  scope: Scope,
+  page: PageState,
   finding: FindingItem,
   { kind, name = "" }: Owner,
 ): string {
-  const { session, index } = scope;
+  const { session, index } = page;
   // It is about a subagent's turns, and not its description. A run's turns have no labels.
   if (finding.kind === "subagent_model" && index.of === "session") {
     const view = session ? "timeline" : "sessions";
@@ -171,12 +174,12 @@ function ownerLink(
     return href({ view: "explore", session, find });
   }
   // Read's results belong to the files that it read.
-  if (kind === "result" && name === "Read") return zoomTo(scope, "file");
-  return zoomTo(scope, kind, name);
+  if (kind === "result" && name === "Read") return zoomTo(page, "file");
+  return zoomTo(page, kind, name);
 }
 
 /** The advice, in which the name of each part leads to it. One that it does not quote follows it. */
-function Advice({ scope, finding }: { scope: Scope; finding: FindingItem }) {
+function Advice({ page, finding }: { page: PageState; finding: FindingItem }) {
   const { advice, parts } = finding;
   const mentions = parts.map((part) => {
     const quoted = [`"${part.name.replace(/ \(result\)$/, "")}"`, part.name]
@@ -188,13 +191,13 @@ function Advice({ scope, finding }: { scope: Scope; finding: FindingItem }) {
   }).sort((a, b) => a.start - b.start);
   return (
     <>
-      {mentions.map(({ name, book: session, part, start, end }, at) => (
+      {mentions.map(({ name, session, part, start, end }, at) => (
         <Fragment key={name}>
           <Sentence
             text={advice.slice(mentions[at - 1]?.end, start) +
               (start === end ? " " : "")}
           />
-          <a href={href(opening(scope, session, "part", part))} title={name}>
+          <a href={href(opening(page, session, "part", part))} title={name}>
             {shortName(name)}
           </a>
         </Fragment>

@@ -2,8 +2,8 @@
 import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatInteger } from "../../base/text.ts";
-import { measured, type Scope } from "./scope.ts";
-import { totalOf } from "../data/spent.ts";
+import { sumOf } from "../../pricing/amount.ts";
+import { figureOf, type PageState } from "./page_state.ts";
 import { type Branch, linkTo } from "./tree.ts";
 
 /** In pixels. A smaller `tile` could hold no name, so it joins its neighbours. */
@@ -24,13 +24,13 @@ interface Tile {
 }
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   branches: Branch[];
   lit?: string;
   onPoint(key?: string): void;
 }
 
-export function TreeMap({ scope, branches, lit, onPoint }: Props) {
+export function TreeMap({ page, branches, lit, onPoint }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -40,7 +40,7 @@ export function TreeMap({ scope, branches, lit, onPoint }: Props) {
     return () => removeEventListener("resize", measure);
   }, []);
   const tiles = useMemo(
-    () => width ? tilesOf(branches, scope.measure, width) : [],
+    () => width ? tilesOf(branches, page.measure, width) : [],
     [branches, width],
   );
   return (
@@ -52,7 +52,7 @@ export function TreeMap({ scope, branches, lit, onPoint }: Props) {
       onMouseLeave={() => onPoint()}
     >
       {tiles.map(({ branch, row, isFrame, ...at }) => {
-        const figure = measured(scope, branch);
+        const figure = figureOf(page, branch);
         const room = at.width - 2 * SIZE.padding;
         const lines = Math.floor((at.height - SIZE.padding) / SIZE.line);
         const label = wrapped(branch.label, room);
@@ -67,7 +67,7 @@ export function TreeMap({ scope, branches, lit, onPoint }: Props) {
           <a
             key={branch.key}
             tabIndex={-1}
-            href={linkTo(scope, branch) ?? linkTo(scope, row)}
+            href={linkTo(page, branch) ?? linkTo(page, row)}
             title={`${branch.name ?? branch.label}\n${figure}`}
             class={`kind-${branch.kind} ${isFrame ? "frame" : "tile"}${
               branch.key === lit ? " lit" : ""
@@ -90,10 +90,10 @@ export function TreeMap({ scope, branches, lit, onPoint }: Props) {
 
 function tilesOf(
   branches: Branch[],
-  measure: Scope["measure"],
+  measure: PageState["measure"],
   width: number,
 ): Tile[] {
-  const least = totalOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
+  const least = sumOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
 
   function laidOut(all: Branch[], width: number, height: number, parent = "") {
     const some = all.filter((one) => one[measure] > 0);
@@ -106,7 +106,7 @@ function tilesOf(
         kind: small.every(({ kind }) => kind === small[0].kind)
           ? small[0].kind
           : "unsized",
-        ...totalOf(small),
+        ...sumOf(small),
         children: [],
       }];
     const root = hierarchy(

@@ -1,41 +1,45 @@
 /** The cost, where it went, and what to do about it. */
 import { sum } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
-import { dollars, percent } from "../../format/figures.ts";
-import { totalOf } from "../data/spent.ts";
+import { percent } from "../../format/figures.ts";
+import { formatDollars } from "../../format/money.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Findings } from "./findings.tsx";
 import { Now, RunningSessions } from "./now.tsx";
-import { measured, type Scope, showsAll } from "./scope.ts";
+import { figureOf, type PageState, showsAll } from "./page_state.ts";
 import { UsageLimits } from "./usage_limits.tsx";
 import { WhereItWent } from "./where_it_went.tsx";
 import { Facts } from "./widgets.tsx";
 import { recoveredOutput, short, TOTALS } from "./words.ts";
 
-export function Overview({ scope }: { scope: Scope }) {
-  const { comparison } = scope.index;
-  const isAll = showsAll(scope);
+export function Overview({ page }: { page: PageState }) {
+  const { comparison } = page.index;
+  const isAll = showsAll(page);
   return (
     <>
-      <Headline scope={scope} />
-      <Now scope={scope} />
-      <RunningSessions scope={scope} />
+      <Headline page={page} />
+      <Now page={page} />
+      <RunningSessions page={page} />
       {isAll && comparison && (
-        <Comparison scope={scope} comparison={comparison} />
+        <Comparison
+          page={page}
+          comparison={comparison}
+        />
       )}
-      {isAll && <UsageLimits scope={scope} />}
+      {isAll && <UsageLimits page={page} />}
       <div class="columns">
-        <WhereItWent scope={scope} />
-        <Findings scope={scope} />
+        <WhereItWent page={page} />
+        <Findings page={page} />
       </div>
-      {scope.detail && <Breakdown scope={scope} />}
+      {page.detail && <Breakdown page={page} />}
     </>
   );
 }
 
-function Headline({ scope }: { scope: Scope }) {
-  const { summary, index, session, sessions, detail } = scope;
+function Headline({ page }: { page: PageState }) {
+  const { summary, index, session, sessions, detail } = page;
   const { cost, unpriced, dryRun, turns, prompt, cached, output } = summary;
   const { unreportedOutput, conversations: { main, subagent } } = summary;
   const misses = sum(sessions.map((one) => one.misses));
@@ -43,7 +47,7 @@ function Headline({ scope }: { scope: Scope }) {
     ? ["Nothing", "A dry run: no model was called"]
     : !cost
     ? ["Unknown", "No billed turn has a price"]
-    : [(unpriced ? "At least " : "") + dollars(cost), "At list prices"];
+    : [(unpriced ? "At least " : "") + formatDollars(cost), "At list prices"];
   return (
     <Facts
       large
@@ -54,8 +58,8 @@ function Headline({ scope }: { scope: Scope }) {
           costNote,
           ...main && subagent
             ? [
-              `${TOTALS.main} ${measured(scope, main)}`,
-              `${TOTALS.subagent} ${measured(scope, subagent)}`,
+              `${TOTALS.main} ${figureOf(page, main)}`,
+              `${TOTALS.subagent} ${figureOf(page, subagent)}`,
             ]
             : [],
         ],
@@ -68,7 +72,7 @@ function Headline({ scope }: { scope: Scope }) {
         ],
         [
           "Prompt tokens",
-          short(prompt || totalOf(summary.owners).tokens),
+          short(prompt || sumOf(summary.owners).tokens),
           prompt ? `And ${short(output)} of output` : "Sent, but not billed",
           unreportedOutput > 0 && recoveredOutput(unreportedOutput),
         ],

@@ -1,41 +1,41 @@
 /** One part: what it cost, when it entered, and its text. */
 import { formatInteger, plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
+import { formatCost } from "../../format/money.ts";
 import type { PageIndex, PartItem, SessionDetail } from "../data/types.ts";
 import { href } from "./route.ts";
-import type { Scope } from "./scope.ts";
+import type { PageState } from "./page_state.ts";
 import { useText } from "./store.ts";
 import { zoomTo } from "./tree.ts";
 import { Dot, Facts } from "./widgets.tsx";
-import { BASES, lastName, money, sessionLabel } from "./words.ts";
+import { BASES, lastName, sessionLabel } from "./words.ts";
 
 export function PartView(
-  { scope, detail, part }: {
-    scope: Scope;
+  { page, detail, part }: {
+    page: PageState;
     detail: SessionDetail | null;
     part: PartItem;
   },
 ) {
-  const { index, summary } = scope;
-  const { book: session, id, name, kind, size, basis, entered, turns, copies } =
-    part;
+  const { index, summary } = page;
+  const { session, id, name, kind, size, basis, entered, turns, copies } = part;
   const owner = summary.owners.find((one) =>
     one.kind === kind && one.name === part.owner
   );
   const uses = owner?.uses ?? null;
-  const all = !scope.session &&
-    index.parts.find((one) => one.book === session && one.id === id);
-  const from = !scope.session && index.books.find((one) => one.id === session);
+  const all = !page.session &&
+    index.parts.find((one) => one.session === session && one.id === id);
+  const from = !page.session &&
+    index.sessions.find((one) => one.id === session);
   return (
     <>
       <p class="crumbs">
-        <a href={zoomTo(scope, kind)}>
+        <a href={zoomTo(page, kind)}>
           <Dot kind={kind} />
           {KIND_LABELS[kind]}
         </a>
-        {part.owner && (
-          <a href={zoomTo(scope, kind, part.owner)}>{part.owner}</a>
-        )}
+        {part.owner && <a href={zoomTo(page, kind, part.owner)}>{part.owner}
+        </a>}
       </p>
       <h2 id="opened">{name}</h2>
       {from && (
@@ -43,7 +43,7 @@ export function PartView(
           {all && all.alike! > 1 &&
             `${formatInteger(all.alike!)} items of this name came to ${
               formatInteger(all.tokens)
-            } tokens${all.cost ? ` and ${money(all)}` : ""}. `}
+            } tokens${all.cost ? ` and ${formatCost(all)}` : ""}. `}
           {detail ? "These figures are from" : "The costliest is in"} the{" "}
           {index.of} <a href={href({ session })}>{sessionLabel(from)}</a>.
         </p>
@@ -52,7 +52,7 @@ export function PartView(
         facts={[
           [
             "Cost",
-            (part.cost || part.unpriced) && money(part),
+            (part.cost || part.unpriced) && formatCost(part),
             `${plural(part.tokens, "token")} in all`,
           ],
           ["Size", plural(size, "token"), BASES[basis]],

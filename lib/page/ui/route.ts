@@ -23,6 +23,8 @@ export interface Route {
   branch?: string;
   agent?: string;
   skill?: string;
+  effort?: string;
+  entrypoint?: string;
   version?: string;
   prompt?: string;
   /** What is open above the view, and its session if that is not `session`. */
@@ -31,17 +33,12 @@ export interface Route {
   of?: string;
 }
 
-/** An address calls the session `book`, so that bookmarks keep working. */
 export function currentRoute(): Route {
-  const { book, ...rest } = Object.fromEntries(
-    new URLSearchParams(location.hash.slice(1)),
-  );
-  return { session: book, ...rest };
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
-export function href({ session, ...rest }: Route): string {
-  const set = Object.entries({ book: session, ...rest })
-    .filter((pair): pair is [string, string] => Boolean(pair[1]));
+export function href(route: Route): string {
+  const set = Object.entries(route).filter(([, value]) => value);
   return `#${new URLSearchParams(set.sort())}`;
 }
 

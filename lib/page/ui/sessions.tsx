@@ -2,10 +2,10 @@
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { dayOf, startOfDay } from "../../base/time.ts";
-import { dollars } from "../../format/figures.ts";
+import { formatCost, formatDollars } from "../../format/money.ts";
 import { matcher } from "../data/search.ts";
-import { billedIn } from "../data/spent.ts";
-import type { Billed, SessionItem } from "../data/types.ts";
+import { sumOfTurns } from "../data/amounts.ts";
+import type { SessionItem, TurnTotal } from "../data/types.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Chart } from "./chart.tsx";
 import { FilterChips } from "./filter_chips.tsx";
@@ -17,34 +17,32 @@ import {
   toggled,
 } from "./filters.ts";
 import { href } from "./route.ts";
-import { measured, type Scope } from "./scope.ts";
+import { figureOf, type PageState, showsCost } from "./page_state.ts";
 import { Table } from "./table.tsx";
 import { Bar, Running, Search } from "./widgets.tsx";
-import { lastName, money, sessionLabel, short, timeOf } from "./words.ts";
+import { lastName, sessionLabel, short, timeOf } from "./words.ts";
 
 /** A session, with the figures of its chosen turns. */
-type Row = SessionItem & Billed;
+type Row = SessionItem & TurnTotal;
 
-export function Sessions({ scope }: { scope: Scope }) {
-  const sessions = scope.sessions.filter((one) =>
-    isInProject(one, scope.route)
-  );
+export function Sessions({ page }: { page: PageState }) {
+  const sessions = page.sessions.filter((one) => isInProject(one, page.route));
   return (
     <>
-      <Days scope={scope} sessions={sessions} />
-      <Breakdown scope={scope} />
-      <List scope={scope} sessions={sessions} />
+      <Days page={page} sessions={sessions} />
+      <Breakdown page={page} />
+      <List page={page} sessions={sessions} />
     </>
   );
 }
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   sessions: SessionItem[];
 }
 
-function Days({ scope, sessions }: Props) {
-  const { route, measure, index } = scope;
+function Days({ page, sessions }: Props) {
+  const { route, index } = page;
   const byDay = Map.groupBy(
     sessions.flatMap(({ costs }) => costs),
     ({ day }) => day,
@@ -55,25 +53,25 @@ function Days({ scope, sessions }: Props) {
   return (
     <section class="card" id="days">
       <h2>
-        {measure === "cost" ? "Cost" : "Tokens"} by day{" "}
+        {showsCost(page) ? "Cost" : "Tokens"} by day{" "}
         {isNarrowed && <small>of what you chose</small>}
       </h2>
       <Chart
         height={130}
         least={14}
-        format={measure === "cost"
-          ? (cost) => dollars(cost).replace(/\.00$|(?<=\.\d\d)0$/, "")
+        format={showsCost(page)
+          ? (cost) => formatDollars(cost).replace(/\.00$|(?<=\.\d\d)0$/, "")
           : short}
         hint={`Each turn counts on its own day. Choose one to list its ${index.of}s.`}
-        bars={everyDay(scope).map((day) => {
-          const spent = chosenOf(byDay.get(day) ?? [], { ...route, day });
+        bars={everyDay(page).map((day) => {
+          const total = chosenOf(byDay.get(day) ?? [], { ...route, day });
           return {
             tick: day.slice(5),
             href: href(toggled(route, "day", day)),
-            stack: { tool: spent[measure] },
+            stack: { tool: showsCost(page) ? total.cost : total.tokens },
             isDim: Boolean(route.day) && day !== route.day,
             marks: [],
-            label: [day, plural(spent.turns, "turn"), measured(scope, spent)]
+            label: [day, plural(total.turns, "turn"), figureOf(page, total)]
               .join(" · "),
           };
         })}
@@ -91,7 +89,7 @@ export function spanOf(sessions: SessionItem[]): string[] {
   return days.length ? [days[0], days.at(-1)!] : [];
 }
 
-function everyDay({ sessions, index }: Scope): string[] {
+function everyDay({ sessions, index }: PageState): string[] {
   const [first, last] = spanOf(sessions);
   if (!last) return [];
   const noon = Date.parse(`${last}T12:00`);
@@ -101,8 +99,8 @@ function everyDay({ sessions, index }: Scope): string[] {
   ).filter((day) => day >= first).reverse();
 }
 
-function List({ scope, sessions }: Props) {
-  const { index: { of }, route, measure, summary } = scope;
+function List({ page, sessions }: Props) {
+  const { index: { of }, route, measure, summary } = page;
   const matches = matcher(route.find);
   const rows = largestFirst(
     sessions.filter((one) =>
@@ -112,7 +110,7 @@ function List({ scope, sessions }: Props) {
       .filter(({ turns, costs }) => turns || !costs.length),
     ({ running, started }) => running ? Infinity : started,
   );
-  const total = billedIn(rows);
+  const total = sumOfTurns(rows);
   const most = rows.reduce((most, row) => Math.max(most, row[measure]), 0);
   return (
     <section class="card">
@@ -120,10 +118,10 @@ function List({ scope, sessions }: Props) {
         <h2>
           {plural(rows.length, of)}{" "}
           <small>
-            {plural(total.turns, "turn")} · {measured(scope, total)}
+            {plural(total.turns, "turn")} · {figureOf(page, total)}
           </small>
         </h2>
-        <FilterChips scope={scope} />
+        <FilterChips page={page} />
         <Search route={route} label={`Search ${of}s`} />
       </div>
       <Table
@@ -135,7 +133,7 @@ function List({ scope, sessions }: Props) {
             label: "Name",
             class: "name",
             order: sessionLabel,
-            cell: (row) => <Name scope={scope} row={row} />,
+            cell: (row) => <Name page={page} row={row} />,
           },
           {
             label: "Started",
@@ -167,7 +165,7 @@ function List({ scope, sessions }: Props) {
             cell: (row) => (
               <>
                 <Bar share={row[measure] / most} />
-                {money(row)}
+                {formatCost(row)}
               </>
             ),
           },
@@ -178,8 +176,8 @@ function List({ scope, sessions }: Props) {
 }
 
 /** With a filter, it leads to the turns that passed it. */
-function Name({ scope, row }: { scope: Scope; row: Row }) {
-  const labels = labelsIn(scope.route);
+function Name({ page, row }: { page: PageState; row: Row }) {
+  const labels = labelsIn(page.route);
   const view = Object.keys(labels).length ? "timeline" : undefined;
   const where = row.project ? lastName(repositoryOf(row)) : row.title && row.id;
   return (

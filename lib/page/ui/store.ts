@@ -12,7 +12,7 @@ import type {
 } from "../data/types.ts";
 import { ask, sleep } from "./server.ts";
 
-type Embedded = EmbeddedData & { front: PageIndex };
+type Embedded = EmbeddedData & { index: PageIndex };
 
 const parsed: Partial<Embedded> = {};
 
@@ -22,16 +22,16 @@ function embedded<Id extends keyof Embedded>(id: Id): Embedded[Id] {
 
 /** The latest index. */
 export function usePageIndex(): PageIndex {
-  const [index, setIndex] = useState(() => embedded("front"));
+  const [index, setIndex] = useState(() => embedded("index"));
   async function poll(): Promise<never> {
     for (let version = "";; await sleep(index.limits.pollMs)) {
-      const answer = await ask<{ version: number; front?: PageIndex }>(
+      const answer = await ask<{ version: number; index?: PageIndex }>(
         index.limits,
-        "front",
+        "index",
         { version },
       );
       version = String(answer.version);
-      if (answer.front) setIndex(answer.front);
+      if (answer.index) setIndex(answer.index);
     }
   }
   useEffect(() => void (index.live && poll()), []);
@@ -59,8 +59,11 @@ function useLoaded<T>(
   return state.key === key ? state.value : undefined;
 }
 
-function versionOf({ books }: PageIndex, session?: string): number | undefined {
-  return books.find(({ id }) => id === session)?.version;
+function versionOf(
+  { sessions }: PageIndex,
+  session?: string,
+): number | undefined {
+  return sessions.find(({ id }) => id === session)?.version;
 }
 
 export function useSessionDetail(
@@ -71,21 +74,31 @@ export function useSessionDetail(
     session,
     (signal) =>
       index.live
-        ? ask<SessionDetail>(index.limits, "sheet", { book: session! }, signal)
-        : unpack(embedded("sheets")[session!]),
+        ? ask<SessionDetail>(
+          index.limits,
+          "detail",
+          { session: session! },
+          signal,
+        )
+        : unpack(embedded("details")[session!]),
     versionOf(index, session),
   );
 }
 
 export function useText(
   { live, limits }: PageIndex,
-  { book, id, text }: PartItem,
+  { session, id, text }: PartItem,
 ): Loaded<PartText> {
   return useLoaded(
-    `${book} ${id}`,
+    `${session} ${id}`,
     async (signal) =>
       live
-        ? await ask<PartText>(limits, "text", { book, part: `${id}` }, signal)
+        ? await ask<PartText>(
+          limits,
+          "text",
+          { session, part: `${id}` },
+          signal,
+        )
         : embedded("texts")[text!] ?? null,
   );
 }
@@ -119,12 +132,12 @@ const unpackedParts = new Map<
 >();
 
 async function searchEmbedded(
-  { books, limits }: PageIndex,
+  { sessions, limits }: PageIndex,
   query: PartQuery,
   signal: AbortSignal,
 ): Promise<SearchResult> {
-  const all = Object.entries(embedded("sheets"));
-  const leftOut = { sessions: books.length - all.length, parts: 0 };
+  const all = Object.entries(embedded("details"));
+  const leftOut = { sessions: sessions.length - all.length, parts: 0 };
   const matches = partMatcher(query);
   const matched: PartItem[][] = [];
   for (const [id, packed] of all) {

@@ -1,20 +1,22 @@
 /** Each conversation's prompt, turn by turn. */
+import { formatCost } from "../../format/money.ts";
 import type { ConversationRow } from "../../ledger/summary.ts";
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
+import { sumOf } from "../../pricing/amount.ts";
 import type { SessionDetail, TurnItem } from "../data/types.ts";
 import { Chart } from "./chart.tsx";
-import { ChosenTurns, isChosen, promptSize, spentOn } from "./chosen_turns.tsx";
+import { ChosenTurns, isChosen, promptSize } from "./chosen_turns.tsx";
 import { STACKED } from "./kinds.ts";
 import { Now } from "./now.tsx";
 import { href } from "./route.ts";
-import { measured, opening, type Scope } from "./scope.ts";
+import { figureOf, opening, type PageState } from "./page_state.ts";
 import { Dot, Facts, useFirst } from "./widgets.tsx";
-import { CONVERSATIONS, money, short, timeOf, TOTALS } from "./words.ts";
+import { CONVERSATIONS, short, timeOf, TOTALS } from "./words.ts";
 
 export function Timeline(
-  { scope, detail }: { scope: Scope; detail: SessionDetail },
+  { page, detail }: { page: PageState; detail: SessionDetail },
 ) {
   const turnsOf = Map.groupBy(
     detail.turns,
@@ -40,12 +42,12 @@ export function Timeline(
     ),
     ...unread,
   ], 40);
-  const newest = scope.sessions[0].running ? detail.turns.at(-1) : undefined;
+  const newest = page.sessions[0].running ? detail.turns.at(-1) : undefined;
   return (
     <>
-      <Now scope={scope} />
-      <Totals scope={scope} detail={detail} />
-      <ChosenTurns scope={scope} turns={detail.turns} />
+      <Now page={page} />
+      <Totals page={page} detail={detail} />
+      <ChosenTurns page={page} turns={detail.turns} />
       <ul class="legend">
         {kinds.map((kind) => (
           <li key={kind}>
@@ -62,7 +64,7 @@ export function Timeline(
         {newest && (
           <li>
             <i class="sign newest" />
-            <a href={href(opening(scope, detail.id, "turn", newest.request))}>
+            <a href={href(opening(page, detail.id, "turn", newest.request))}>
               Newest: turn {newest.request}
             </a>
           </li>
@@ -72,7 +74,7 @@ export function Timeline(
         {shown.map((row) => (
           <Conversation
             key={turnsOf.get(String(row?.id ?? null))![0].request}
-            scope={scope}
+            page={page}
             row={row}
             turns={turnsOf.get(String(row?.id ?? null))!}
             compactedAfter={compactedAfter}
@@ -86,23 +88,23 @@ export function Timeline(
 }
 
 /** What each kind of conversation cost, where there is more than one kind. */
-function Totals({ scope, detail }: { scope: Scope; detail: SessionDetail }) {
+function Totals({ page, detail }: { page: PageState; detail: SessionDetail }) {
   const totals = Object.entries(detail.summary.conversations);
   if (totals.length < 2) return null;
   return (
     <Facts
       large
-      facts={totals.map(([kind, spent]) => [
+      facts={totals.map(([kind, total]) => [
         TOTALS[kind as ConversationRow["kind"]],
-        measured(scope, spent),
-        plural(spent.turns, "turn"),
+        figureOf(page, total),
+        plural(total.turns, "turn"),
       ])}
     />
   );
 }
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   row?: ConversationRow;
   turns: TurnItem[];
   compactedAfter: Set<number | undefined>;
@@ -110,9 +112,9 @@ interface Props {
   newest?: TurnItem;
 }
 
-function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
+function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
   const link = ({ request }: TurnItem) =>
-    href({ ...scope.route, session: scope.session, turn: String(request) });
+    href({ ...page.route, session: page.session, turn: String(request) });
   const [misses, more] = useFirst(turns.filter(({ miss }) => miss), 6);
   const isLong = row?.kind === "main" || turns.length > 30;
   const kind = row
@@ -130,7 +132,7 @@ function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
           {row?.title}
         </span>
         <span class="saving">
-          {!scope.summary.dryRun && money(spentOn(turns))}{" "}
+          {!page.summary.dryRun && formatCost(sumOf(turns))}{" "}
           <small>{plural(turns.length, "turn")}</small>
         </span>
       </h2>
@@ -143,7 +145,7 @@ function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
           tick: String(turn.request),
           href: link(turn),
           stack: turn.stack,
-          isDim: !isChosen(turn, scope.route),
+          isDim: !isChosen(turn, page.route),
           marks: [
             turn === newest && "newest",
             turn.miss && "miss",
@@ -152,7 +154,7 @@ function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
           label: [
             `Turn ${turn.request}`,
             `${formatInteger(promptSize(turn))} tokens`,
-            turn.cost && money(spentOn([turn])),
+            turn.cost && formatCost(turn),
             turn === newest && "the newest",
             turn.miss && "cache miss",
             turn.compacted && "starts from a summary",
@@ -169,7 +171,7 @@ function Conversation({ scope, row, turns, compactedAfter, newest }: Props) {
                   <i class="sign miss" />
                   <b>Turn {turn.request}</b> {turn.miss!.why}
                 </span>
-                <b>{measured(scope, turn.miss!)}</b>
+                <b>{figureOf(page, turn.miss!)}</b>
               </a>
             </li>
           ))}

@@ -1,40 +1,33 @@
 /** The bill as a tree: kinds of owner, then owners, then parts. */
-import { largestFirst, sum } from "../../base/numbers.ts";
-import { dollars, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
-import { totalOf } from "../data/spent.ts";
-import {
-  type Kind,
-  type OwnerItem,
-  type PartItem,
-  type Spent,
-  UNSIZED,
-} from "../data/types.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
+import { rankBy } from "../../query/group.ts";
+import type { OwnerItem, PartItem } from "../data/types.ts";
+import { add, type Amount, sumOf } from "../../pricing/amount.ts";
 import { href } from "./route.ts";
-import { opening, type Scope } from "./scope.ts";
+import { opening, type PageState } from "./page_state.ts";
 import { lastName, partLabel } from "./words.ts";
 
-export interface Branch extends Spent {
+export interface Branch extends Amount {
   /** Unique in the tree, and the same when the data grows. */
   key: string;
   /** Short, for a tile. */
   label: string;
   /** In full, where that says more. */
   name?: string;
-  kind: Kind;
+  kind: CostKind;
   owner?: OwnerItem;
   part?: PartItem;
-  /** Of an owner or a kind: its cost in `--json`. */
-  jsonCost?: number;
   children: Branch[];
 }
 
 /** The kinds, largest first, as is each level below. */
 export function treeOf(
-  { summary, measure }: Scope,
+  { summary, measure }: PageState,
   parts: PartItem[],
 ): Branch[] {
-  const ranked = (some: Branch[]) => largestFirst(some, (one) => one[measure]);
+  const ranked = (some: Branch[]) => rankBy(measure, some);
   const partsOf = Map.groupBy(parts, ({ kind, owner }) => `${kind}:${owner}`);
 
   function ownerBranch(owner: OwnerItem): Branch {
@@ -42,12 +35,7 @@ export function treeOf(
     const key = `${kind}:${folded ? "" : name}`;
     const own = partsOf.get(key) ?? [];
     const children = ranked(own.map((part) => partBranch(part)));
-    const listed = totalOf(own);
-    const rest = {
-      tokens: owner.tokens - listed.tokens,
-      cost: owner.cost - listed.cost,
-      unpriced: owner.unpriced,
-    };
+    const rest = add(sumOf([owner]), sumOf(own), -1);
     // Less than this is rounding.
     if (own.length && rest.tokens > own.length + owner.tokens / 1000) {
       children.push({
@@ -63,8 +51,7 @@ export function treeOf(
       key,
       kind,
       owner,
-      ...totalOf([owner]),
-      jsonCost: owner.jsonCost ?? owner.cost,
+      ...sumOf([owner]),
       label: folded
         ? plural(folded, "smaller one")
         : name && isPath
@@ -85,8 +72,7 @@ export function treeOf(
           key: kind,
           kind,
           label: KIND_LABELS[kind],
-          ...totalOf(some),
-          jsonCost: sum(owners.map(({ jsonCost }) => jsonCost)),
+          ...sumOf(some),
           children: owners,
         };
       },
@@ -95,14 +81,14 @@ export function treeOf(
 }
 
 export function partBranch(part: PartItem): Branch {
-  const { book: session, id, kind, name } = part;
+  const { session, id, kind, name } = part;
   return {
     key: `${session} ${id}`,
     label: partLabel(part),
     name,
     kind,
     part,
-    ...totalOf([part]),
+    ...sumOf([part]),
     children: [],
   };
 }
@@ -112,39 +98,9 @@ export function isUnused({ kind, owner }: Branch): boolean {
   return owner?.uses === 0 && ["tool", "mcp", "skill", "agent"].includes(kind);
 }
 
-/** Whether its cost would read otherwise without the estimates that are in it. */
-export function hasEstimates(
-  { cost, jsonCost = cost }: Branch | OwnerItem,
-): boolean {
-  return dollars(cost) !== dollars(jsonCost);
-}
-
-/** Whether its figures get a `~`. What is left untraced depends on the estimates of the rest. */
-export function isMarked({ summary }: Scope, branch: Branch): boolean {
-  const { kind, part, owner } = branch;
-  if (kind === "output") return summary.unreportedOutput > 0;
-  if (kind === "unrecorded") return false;
-  if (kind === "unsized") {
-    return summary.owners.some((one) =>
-      !UNSIZED.includes(one.kind) && hasEstimates(one)
-    );
-  }
-  return (part ?? owner)?.basis === "estimated" || hasEstimates(branch);
-}
-
-/** What goes before its cost or its tokens. A cost that is not known gets no `~`. */
-export function markOf(
-  scope: Scope,
-  branch: Branch,
-  measure: Scope["measure"],
-): string {
-  const isKnown = !branch.unpriced || measure === "tokens";
-  return isKnown && isMarked(scope, branch) ? "~" : "";
-}
-
 /** The address of a kind's or an owner's map. */
 export function zoomTo(
-  { session, route }: Scope,
+  { session, route }: PageState,
   kind?: string,
   owner?: string,
 ): string {
@@ -152,12 +108,12 @@ export function zoomTo(
 }
 
 /** Where a click on a branch leads. An owner of one part has no more to show than that part. */
-export function linkTo(scope: Scope, branch: Branch): string | undefined {
+export function linkTo(page: PageState, branch: Branch): string | undefined {
   const { kind, owner, children } = branch;
   const part = branch.part ??
     (owner?.name && children.length === 1 ? children[0].part : undefined);
-  if (part) return href(opening(scope, part.book, "part", part.id));
+  if (part) return href(opening(page, part.session, "part", part.id));
   return owner?.folded || !owner && !children.length
     ? undefined
-    : zoomTo(scope, kind, owner?.name);
+    : zoomTo(page, kind, owner?.name);
 }

@@ -1,11 +1,13 @@
 /** One turn: its bill, why it missed the cache, what was new in it, and all that it carried. */
 import { largestFirst, sum } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
-import { dollars, percent } from "../../format/figures.ts";
+import { percent } from "../../format/figures.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
-import type { Kind, MissItem, SessionDetail, TurnItem } from "../data/types.ts";
+import { formatCost, formatDollars } from "../../format/money.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
+import type { MissItem, SessionDetail, TurnItem } from "../data/types.ts";
 import { href, replace } from "./route.ts";
-import { opening, type Scope } from "./scope.ts";
+import { opening, type PageState } from "./page_state.ts";
 import { Table } from "./table.tsx";
 import { Dot, Facts, Rank } from "./widgets.tsx";
 import { CONVERSATIONS, recoveredOutput, timeOf } from "./words.ts";
@@ -14,18 +16,18 @@ import { CONVERSATIONS, recoveredOutput, timeOf } from "./words.ts";
 type Copies = Map<number, number>;
 
 interface Props {
-  scope: Scope;
+  page: PageState;
   detail: SessionDetail;
 }
 
 /** Both stay in place at either end, so that neither the pointer nor the focus is lost. */
-export function TurnSteps({ scope, detail, turn }: Props & { turn: TurnItem }) {
+export function TurnSteps({ page, detail, turn }: Props & { turn: TurnItem }) {
   const siblings = detail.turns.filter(({ conversation }) =>
     conversation === turn.conversation
   );
   const step = (by: number, label: string) => {
     const other = siblings[siblings.indexOf(turn) + by];
-    const route = opening(scope, detail.id, "turn", (other ?? turn).request);
+    const route = opening(page, detail.id, "turn", (other ?? turn).request);
     return (
       <a
         href={href(route)}
@@ -48,10 +50,10 @@ export function TurnSteps({ scope, detail, turn }: Props & { turn: TurnItem }) {
   );
 }
 
-export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
+export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
   const { request, bill, miss, cost, model } = turn;
   const row = detail.conversations.find(({ id }) => id === turn.conversation);
-  const typed = detail.prompts.find(({ started }) => started === turn.prompt);
+  const typed = detail.prompts.find(({ id }) => id === turn.prompt);
   const steps = new Map(detail.steps.map((step) => [step.request, step]));
   const step = steps.get(request);
   const before = detail.turns.find((one) => one.request === step?.from);
@@ -60,7 +62,7 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
     count(one.left, -1, count(one.added, 1, carried));
   }
   const stack = largestFirst(
-    Object.entries(turn.stack) as [Kind, number][],
+    Object.entries(turn.stack) as [CostKind, number][],
     ([, tokens]) => tokens,
   );
   const prompt = sum(stack.map(([, tokens]) => tokens));
@@ -68,7 +70,7 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
   const list = (title: string, copies: Copies) => (
     <Parts
       key={`${request} ${title}`}
-      scope={scope}
+      page={page}
       detail={detail}
       title={title}
       copies={copies}
@@ -79,11 +81,11 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
       <p class="note">
         {row && CONVERSATIONS[row.kind]}
         {row?.title && `: ${row.title}`}
-        {!scope.session && (
+        {!page.session && (
           <>
             {" · "}
             <a href={href({ view: "timeline", session: detail.id })}>
-              Its {scope.index.of}
+              Its {page.index.of}
             </a>
           </>
         )}
@@ -98,9 +100,9 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
         facts={[
           [
             "Cost",
-            cost === null ? bill && "Unknown" : cost && dollars(cost),
+            (cost || turn.unpriced) && formatCost(turn),
             bill && `With ${plural(bill.output, "token")} of output`,
-            turn.unreportedOutput && recoveredOutput(turn.unreportedOutput),
+            turn.estimatedTokens && recoveredOutput(turn.estimatedTokens),
           ],
           [
             "Prompt",
@@ -123,7 +125,7 @@ export function TurnView({ scope, detail, turn }: Props & { turn: TurnItem }) {
       />
       {miss && (
         <Miss
-          scope={scope}
+          page={page}
           detail={detail}
           miss={miss}
           models={before?.model !== model ? [before?.model, model] : []}
@@ -155,7 +157,7 @@ function count(ids: number[], by = 1, copies: Copies = new Map()): Copies {
 }
 
 function Parts(
-  { scope, detail, title, copies }: Props & { title: string; copies: Copies },
+  { page, detail, title, copies }: Props & { title: string; copies: Copies },
 ) {
   const rows = largestFirst(
     detail.parts.filter(({ id }) => copies.get(id)! > 0),
@@ -174,7 +176,7 @@ function Parts(
             label: "Name",
             class: "name",
             cell: ({ id, kind, name }) => (
-              <a href={href(opening(scope, detail.id, "part", id))}>
+              <a href={href(opening(page, detail.id, "part", id))}>
                 <Dot kind={kind} />
                 {name}{" "}
                 <small>
@@ -196,7 +198,7 @@ function Parts(
 }
 
 function Miss(
-  { scope, detail, miss, models }: Props & {
+  { page, detail, miss, models }: Props & {
     miss: MissItem;
     models: (string | null | undefined)[];
   },
@@ -204,7 +206,7 @@ function Miss(
   const { why, tokens, cost, was, now, change } = miss;
   const link = (id: number | undefined, label: string) =>
     id !== undefined && (
-      <a href={href(opening(scope, detail.id, "part", id))}>{label}</a>
+      <a href={href(opening(page, detail.id, "part", id))}>{label}</a>
     );
   return (
     <section class="callout">
@@ -213,7 +215,7 @@ function Miss(
       </h3>
       <p>
         {plural(tokens, "cached token")} had to be paid for again{cost > 0 &&
-          `, at ${dollars(cost)} more than reading them`}.
+          `, at ${formatDollars(cost)} more than reading them`}.
         {models[0] &&
           ` The turn before went to ${models[0]}, and this one to ${
             models[1]

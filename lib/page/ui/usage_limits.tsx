@@ -1,21 +1,23 @@
 /** The usage limits that were hit, each with the prompts that used it up. */
 import { plural } from "../../base/text.ts";
 import { percent } from "../../format/figures.ts";
+import { formatCost } from "../../format/money.ts";
+import { costWithoutReads } from "../../pricing/amount.ts";
 import { LIMIT_CAVEAT, limitInWords } from "../../query/answer_words.ts";
-import type { LimitItem, Used } from "../data/types.ts";
+import type { LimitItem } from "../data/types.ts";
 import { href } from "./route.ts";
-import { measured, type Scope, shareOf } from "./scope.ts";
+import { figureOf, type PageState, shareOf } from "./page_state.ts";
 import { Rank, useFirst } from "./widgets.tsx";
-import { money, timeOf } from "./words.ts";
+import { timeOf } from "./words.ts";
 
-export function UsageLimits({ scope }: { scope: Scope }) {
-  const { hits, lastLimit } = scope.index;
+export function UsageLimits({ page }: { page: PageState }) {
+  const { hits, isLastLimit } = page.index;
   const [shown, more] = useFirst(hits, 3);
   if (!hits.length) return null;
   return (
     <section class="card" id="limits">
       <h2>
-        {lastLimit
+        {isLastLimit
           ? "This page is of the last usage limit that you hit"
           : `You hit ${plural(hits.length, "usage limit")}`}
       </h2>
@@ -25,7 +27,7 @@ export function UsageLimits({ scope }: { scope: Scope }) {
       {shown.map((limit) => (
         <Limit
           key={`${limit.kind} ${limit.resets}`}
-          scope={scope}
+          page={page}
           limit={limit}
         />
       ))}
@@ -34,49 +36,47 @@ export function UsageLimits({ scope }: { scope: Scope }) {
   );
 }
 
-const withoutReads = ({ cost, readCost }: Used) => cost - readCost;
-
-function Limit({ scope, limit }: { scope: Scope; limit: LimitItem }) {
-  const { measure, index } = scope;
+function Limit({ page, limit }: { page: PageState; limit: LimitItem }) {
+  const { measure, index } = page;
   const { from, hit, resets, turns, prompts, cost, unpriced } = limit;
   return (
-    <details open={Boolean(index.lastLimit)}>
+    <details open={index.isLastLimit}>
       <summary>
         {timeOf(hit)}, {limitInWords(limit)}{" "}
-        <small>after {plural(turns, "turn")} · {measured(scope, limit)}</small>
+        <small>after {plural(turns, "turn")} · {figureOf(page, limit)}</small>
       </summary>
       <p class="note">
         From {timeOf(from)}, with a reset at {timeOf(resets)}.
         {cost > 0 &&
           ` If cache reads are free, it came to ${
-            money({ ...limit, cost: withoutReads(limit) })
+            formatCost({ ...limit, cost: costWithoutReads(limit) })
           }.`}
         {prompts.length > 0 && " Its costliest prompts on this page:"}
       </p>
       <ul class="ranks">
         {prompts.map((one) => (
           <Rank
-            key={`${one.book} ${one.started}`}
+            key={`${one.session} ${one.id}`}
             name={one.text}
             href={href({
               view: "timeline",
-              session: one.book,
-              prompt: String(one.started),
+              session: one.session,
+              prompt: String(one.id),
             })}
             note={[
               timeOf(one.started),
               plural(one.turns, "turn"),
               !unpriced &&
               `${
-                percent(withoutReads(one), withoutReads(limit))
+                percent(costWithoutReads(one), costWithoutReads(limit))
               } if cache reads are free`,
               one.whole.turns > one.turns &&
-              `${measured(scope, one.whole)} with its ${
+              `${figureOf(page, one.whole)} with its ${
                 plural(one.whole.turns - one.turns, "turn")
               } outside this limit`,
             ].filter(Boolean).join(" · ")}
-            figure={measured(scope, one)}
-            share={shareOf(scope, one, limit[measure])}
+            figure={figureOf(page, one)}
+            share={shareOf(page, one, limit[measure])}
             size={one[measure]}
             largest={prompts[0][measure]}
           />

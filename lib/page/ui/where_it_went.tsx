@@ -1,60 +1,60 @@
 /** The bill by kind, with the largest names under each. */
 import { useMemo } from "preact/hooks";
-import { sum } from "../../base/numbers.ts";
-import { dollars, percent } from "../../format/figures.ts";
-import { KIND_LABELS } from "../../format/labels.ts";
-import { totalOf } from "../data/spent.ts";
+import { percent } from "../../format/figures.ts";
+import { KIND_LABELS, WEIGHTED_SHARES } from "../../format/labels.ts";
+import { formatDollars } from "../../format/money.ts";
+import { costWithoutReads, sumOf } from "../../pricing/amount.ts";
 import { noteOn, unrecordedKinds } from "./kinds.ts";
-import { measured, type Scope, shareOf, showsAll } from "./scope.ts";
 import {
-  type Branch,
-  isMarked,
-  linkTo,
-  markOf,
-  treeOf,
-  zoomTo,
-} from "./tree.ts";
+  figureOf,
+  markedFigureOf,
+  type PageState,
+  shareOf,
+  showsAll,
+} from "./page_state.ts";
+import { type Branch, linkTo, treeOf, zoomTo } from "./tree.ts";
 import { Rank, Sentence } from "./widgets.tsx";
 import { pathEnd } from "./words.ts";
 
 const NAMED = 3;
 
-export function WhereItWent({ scope }: { scope: Scope }) {
-  const { summary, measure, parts } = scope;
-  const kinds = useMemo(() => treeOf(scope, parts), [summary, parts, measure]);
-  const whole = totalOf(kinds);
-  const withoutReads = showsAll(scope) && !whole.unpriced &&
-    scope.index.lastLimit;
+export function WhereItWent({ page }: { page: PageState }) {
+  const { summary, measure, parts } = page;
+  const kinds = useMemo(() => treeOf(page, parts), [summary, parts, measure]);
+  const whole = sumOf(kinds);
+  const isLimit = showsAll(page) && !whole.unpriced &&
+    page.index.isLastLimit;
   return (
     <section class="card" id="kinds">
       <h2>Where it went</h2>
       <p class="note">
         Each turn pays for its whole prompt again.
-        {kinds.some((branch) => isMarked(scope, branch)) &&
+        {kinds.some((branch) => markedFigureOf(page, branch).startsWith("~")) &&
           " A figure with ~ is partly estimated."}
+        {measure === "weight" && ` ${WEIGHTED_SHARES}`}
       </p>
       <ul class="ranks">
         {kinds.map((branch) => {
-          const note = noteOn(scope, branch.kind);
+          const note = noteOn(page, branch.kind);
           return (
             <Rank
               key={branch.key}
               kind={branch.kind}
               name={branch.label}
-              href={zoomTo(scope, branch.kind)}
-              figure={figureOf(scope, branch)}
-              share={shareOf(scope, branch, whole[measure])}
-              note={withoutReads &&
+              href={zoomTo(page, branch.kind)}
+              figure={markedFigureOf(page, branch)}
+              share={shareOf(page, branch, whole[measure])}
+              note={isLimit &&
                 `${
                   percent(
-                    withoutReads[branch.kind] ?? 0,
-                    sum(Object.values(withoutReads)),
+                    costWithoutReads(branch),
+                    costWithoutReads(whole),
                   )
                 } if cache reads are free`}
               size={branch[measure]}
               largest={kinds[0][measure]}
             >
-              <Largest scope={scope} branch={branch} />
+              <Largest page={page} branch={branch} />
               {note && (
                 <p class="note">
                   <Sentence text={note} />
@@ -63,7 +63,7 @@ export function WhereItWent({ scope }: { scope: Scope }) {
             </Rank>
           );
         })}
-        {unrecordedKinds(scope).map((kind) => (
+        {unrecordedKinds(page).map((kind) => (
           <Rank
             key={kind}
             kind={kind}
@@ -75,11 +75,12 @@ export function WhereItWent({ scope }: { scope: Scope }) {
         ))}
       </ul>
       <p class="total">
-        Total <b>{measured(scope, whole)}</b>
+        Total <b>{figureOf(page, whole)}</b>
       </p>
-      {summary.unrecorded! > 0 && (
+      {summary.beyondReplies! > 0 && (
         <p class="note">
-          Claude Code's own total has {dollars(summary.unrecorded)}{" "}
+          Claude Code's own total has {formatDollars(summary.beyondReplies!)}
+          {" "}
           more, for compactions, titles and the like.
         </p>
       )}
@@ -87,11 +88,7 @@ export function WhereItWent({ scope }: { scope: Scope }) {
   );
 }
 
-function figureOf(scope: Scope, branch: Branch): string {
-  return markOf(scope, branch, scope.measure) + measured(scope, branch);
-}
-
-function Largest({ scope, branch }: { scope: Scope; branch: Branch }) {
+function Largest({ page, branch }: { page: PageState; branch: Branch }) {
   const named = branch.children.filter(({ owner }) => owner?.name).slice(
     0,
     NAMED,
@@ -102,10 +99,10 @@ function Largest({ scope, branch }: { scope: Scope; branch: Branch }) {
     <p class="note largest">
       {named.map((one) => (
         <span key={one.key}>
-          <a href={linkTo(scope, one)} title={one.name}>
+          <a href={linkTo(page, one)} title={one.name}>
             {areAlike ? pathEnd(one.name) : one.label}
           </a>{" "}
-          {figureOf(scope, one)}
+          {markedFigureOf(page, one)}
         </span>
       ))}
     </p>

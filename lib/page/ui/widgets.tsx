@@ -2,10 +2,10 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatInteger } from "../../base/text.ts";
-import type { Kind } from "../data/types.ts";
+import type { CostKind } from "../../ledger/cost_row.ts";
 import { href, replace, type Route } from "./route.ts";
 
-export function Dot({ kind }: { kind: Kind }) {
+export function Dot({ kind }: { kind: CostKind }) {
   return <i class={`dot kind-${kind}`} />;
 }
 
@@ -14,7 +14,7 @@ export function Running() {
 }
 
 /** `share` is from 0 to 1. */
-export function Bar({ kind, share }: { kind?: Kind; share: number }) {
+export function Bar({ kind, share }: { kind?: CostKind; share: number }) {
   return (
     <span class="bar">
       {share > 0 && (
@@ -29,7 +29,7 @@ export function Bar({ kind, share }: { kind?: Kind; share: number }) {
 
 interface RankProps {
   name: string;
-  kind?: Kind;
+  kind?: CostKind;
   href?: string;
   isChosen?: boolean;
   /** Its figure is a fall in cost. */

@@ -1,13 +1,7 @@
 /** The page's names for things, and what they mean. */
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import { localTime } from "../../base/time.ts";
-import { dollars } from "../../format/figures.ts";
-import type {
-  FindingItem,
-  PartItem,
-  SessionItem,
-  Spent,
-} from "../data/types.ts";
+import type { FindingItem, PartItem, SessionItem } from "../data/types.ts";
 
 export const BASES: Record<Basis, string> = {
   counted: "Counted by the API",
@@ -41,13 +35,6 @@ export const TOTALS: Record<ConversationRow["kind"], string> = {
   compaction: "Compactions",
   side: "Side requests",
 };
-
-/** A cost that is not known is never shown as nothing. */
-export function money({ cost, unpriced }: Spent): string {
-  if (!unpriced) return dollars(cost);
-  const known = dollars(cost);
-  return cost && !known.startsWith("<") ? `≥ ${known}` : "Unknown";
-}
 
 export function recoveredOutput(tokens: number): string {
   return `~${short(tokens)} more went unreported`;
@@ -91,6 +78,6 @@ export function sessionLabel({ id, title }: SessionItem): string {
   return title ?? id;
 }
 
-export function timeOf(time: number | null): string {
+export function timeOf(time?: number): string {
   return time ? localTime(time) : "no date";
 }

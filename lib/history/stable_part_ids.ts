@@ -6,7 +6,6 @@
 import { ownerName } from "../base/owner.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { zeroAmount } from "../pricing/amount.ts";
-import type { Source } from "../ledger/source.ts";
 import type { PartRow, SessionAnalysis } from "../ledger/summary.ts";
 
 /** Holds the place of a part that a rewritten transcript no longer has. */
@@ -23,31 +22,24 @@ const GONE: PartRow = {
   text: () => "",
 };
 
-export function withStablePartIds(source: Source): Source {
-  /** By session, then by id: the fingerprint of the part that has it. */
+/** Returns a function that renumbers the parts of an analysis. */
+export function partIdKeeper(): (analysis: SessionAnalysis) => SessionAnalysis {
+  /** For each session, the fingerprints of its parts in the order of their ids. */
   const given = new Map<string, number[]>();
 
-  function stable(analysis: SessionAnalysis): SessionAnalysis {
+  return (analysis) => {
     const prints = given.getOrInsert(analysis.summary.id, []);
     const unclaimed = Map.groupBy(prints.keys(), (id) => prints[id]);
     const ids = analysis.detail.parts.map(({ owner, text }) => {
       const print = fingerprint([ownerName(owner), text()]);
       return unclaimed.get(print)?.shift() ?? prints.push(print) - 1;
     });
-    return renumbered(analysis, ids, prints.length);
-  }
-
-  return {
-    ...source,
-    async *changed(onProgress) {
-      for await (const one of source.changed(onProgress)) yield stable(one);
-    },
-    analysis: (id) => source.analysis(id).then((one) => one && stable(one)),
+    return renumber(analysis, ids, prints.length);
   };
 }
 
 /** `ids` has each part's new place, of `count` places. */
-function renumbered(
+function renumber(
   { summary, detail }: SessionAnalysis,
   ids: number[],
   count: number,
@@ -73,13 +65,12 @@ function renumbered(
     },
     detail: {
       parts,
-      get steps() {
-        return detail.steps.map((step) => ({
+      steps: () =>
+        detail.steps().map((step) => ({
           ...step,
           added: step.added.map(moved),
           left: step.left.map(moved),
-        }));
-      },
+        })),
     },
   };
 }

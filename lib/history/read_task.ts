@@ -1,0 +1,61 @@
+/** Reading one session, which is the work that the cache saves and that two threads share. */
+import { ALL_TIME } from "../base/time.ts";
+import type { Detail, SessionSummary } from "../ledger/summary.ts";
+import type { Prices } from "../pricing/prices.ts";
+import {
+  hasReplies,
+  type Overlap,
+  type ReplyFilter,
+  summaryCacheKey,
+  withoutOverlap,
+} from "./selection.ts";
+import type { SessionReader } from "./session_reader.ts";
+import type { SessionRecord } from "./session_record.ts";
+import type { Session } from "./sessions.ts";
+
+export interface Task {
+  session: Session;
+  prices: Prices;
+  filter: ReplyFilter;
+  /** Until this is known, the session is read as if there were no other. */
+  overlap?: Overlap;
+  /** The summary's cache key, if that is known. Another results only if the files were rewritten meanwhile. */
+  expectedKey?: number;
+}
+
+export interface Result {
+  record: SessionRecord;
+  summary: SessionSummary;
+  key: number;
+}
+
+export interface DetailedResult extends Result {
+  detail: Detail;
+}
+
+/** Reads a session for its summary alone. */
+export async function readSummary(task: Task): Promise<Result> {
+  const { record, summary, key } = readWith(await readerFor(task), task);
+  return { record, summary, key };
+}
+
+export async function readerFor(
+  { session, prices }: Task,
+): Promise<SessionReader> {
+  // The ledger and the price library are slow to load, and a run from the cache needs neither.
+  const { openSession } = await import("./session_reader.ts");
+  return openSession(session, prices);
+}
+
+/** Has a reader catch up with the task's files, and sums the session up. */
+export function readWith(
+  reader: SessionReader,
+  { session, prices, filter, overlap }: Task,
+): DetailedResult {
+  const record = reader.read(session.files);
+  const selection = { ...withoutOverlap(filter), ...overlap };
+  // This period wants none of it. Another period is most likely to want all of it.
+  if (!hasReplies(record, selection)) selection.filter = ALL_TIME;
+  const key = summaryCacheKey(record, selection, prices);
+  return { record, key, ...reader.analyse(selection) };
+}
