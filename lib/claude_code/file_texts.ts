@@ -21,4 +21,5 @@ export const UNNUMBERED_FILE =
 export const TYPED_SHELL = {
   input: /^<bash-input>(.*)<\/bash-input>/s,
   output: "<bash-stdout>",
+  tags: /(<\/?bash-std(?:out|err)>)/,
 };

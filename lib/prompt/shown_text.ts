@@ -68,9 +68,10 @@ function maskResult(text: string, call: Json): string {
   }
   const command = asText(input.command);
   if (!namesSecretFile(command)) return maskChangedFile(text);
-  return printsSecretFile(command)
-    ? maskFile(text)
-    : text.replace(/[^\r\n]+/g, maskSettingLine);
+  const maskLine = printsSecretFile(command) ? maskFileLine : maskSettingLine;
+  return text.split(TYPED_SHELL.tags)
+    .map((piece, at) => at % 2 ? piece : piece.replace(/[^\r\n]+/g, maskLine))
+    .join("");
 }
 
 function maskAttachment(text: string, { owner }: Part): string {

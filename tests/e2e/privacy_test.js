@@ -1,8 +1,10 @@
 // What no output may hold: a secret, and under --no-text anything private.
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { delay } from "@std/async/delay";
 import { join } from "@std/path";
+import { STAMP_STEP_MS } from "../../limits.ts";
 import { CLAUDE, OLDER_CLAUDE } from "../support/claude.js";
-import { fakeApi } from "../support/fake_api.js";
+import { ANSWER, fakeApi } from "../support/fake_api.js";
 import { startLive } from "../support/page.js";
 import {
   cacheIn,
@@ -12,16 +14,26 @@ import {
   shownBy,
   VIEWS,
 } from "../support/private_history.js";
-import { run, scratch } from "../support/process.js";
+import { run, scratch, until } from "../support/process.js";
 import { startProxy } from "../support/proxy.js";
 import { PIECE, SECRETS, TELLTALE } from "../support/secrets.js";
-import { converse, richSetup, script, TASK } from "../support/session.js";
+import {
+  converse,
+  richSetup,
+  script,
+  TASK,
+  terminal,
+} from "../support/session.js";
 import { startTrim } from "../support/setup.js";
+import { SINCE, transcript } from "../support/transcripts.js";
 
 const ALL = Object.values(SECRETS).map(([text]) => text);
 /** Those that can be in the name of a file or a branch. */
 const KEYS = ["github", "anthropic", "aws", "stripe", "slack", "npm", "google"]
   .map((kind) => SECRETS[kind][0]);
+
+/** A transcript that is newer than this is not cached. */
+const settle = () => delay(STAMP_STEP_MS);
 
 function assertLacks(text, pattern, where) {
   const at = text.search(pattern);
@@ -58,6 +70,20 @@ Deno.test("no view of a history shows a secret", async (test) => {
     assertMasked(cache, "the cache");
     assertStringIncludes(cache, "hush-[redacted]");
   });
+});
+
+Deno.test("no kind of secret that is typed reaches the CSV or the cache", async () => {
+  const session = transcript({ id: "s" }).open("Start.").answer();
+  for (const text of ALL) session.ask(text).answer();
+  const history = ["history", scratch({ "a/s.jsonl": session.text() })];
+  const env = { HOME: scratch() };
+  await settle();
+  const flags = [...SINCE, "--by", "prompt", "--csv"];
+  const csv = await shownBy([...history, ...flags], { env });
+  for (const shown of [csv, cacheIn(env.HOME)]) {
+    assertMasked(shown, "the CSV or the cache");
+    assertStringIncludes(shown, SECRETS.symbols[1]);
+  }
 });
 
 Deno.test("a mask changes no size, and spares what is no secret", async () => {
@@ -200,6 +226,7 @@ for (
     await using proxy = await startProxy(fake, [], { limitMs: 200_000 });
     await converse(proxy.url, setup, ["look at @.env.ATTACHED"], client);
     await proxy.stop();
+    await settle();
     const sent = JSON.stringify(fake.messages.at(-1).body);
     for (const way of ways) {
       assertStringIncludes(sent, `hush${way.toLowerCase()}`);
@@ -237,6 +264,44 @@ for (
         }
       });
     }
-    assertLacks(cacheIn(setup.env.HOME), /hush/, "the cache");
+    const cache = cacheIn(setup.env.HOME);
+    assertLacks(cache, /hush/, "the cache");
+    assertStringIncludes(cache, "look at @.env");
   });
 }
+
+Deno.test("no value is shown of a .env that a user prints with ! or that CLAUDE.md imports", async () => {
+  const setup = richSetup({
+    ".env": "TYPED=hushtyped\n",
+    "keys.env": "# OLD=hushold\nIMPORTED=hushimported\n",
+    "CLAUDE.md": "# Orchard\n\n@keys.env\n",
+  });
+  using fake = fakeApi({ say: script([]) });
+  await using proxy = await startProxy(fake, [], { limitMs: 200_000 });
+  {
+    const env = { ...setup.env, ANTHROPIC_BASE_URL: proxy.url };
+    await using screen = await terminal([CLAUDE], { ...setup, env });
+    await screen.sees(/─{20}/);
+    await screen.tmux("send-keys", "-l", "!");
+    await screen.enter("cat .env");
+    await screen.sees(/hushtyped/);
+    await screen.enter("go on");
+    await until(() =>
+      JSON.stringify(fake.messages.at(-1)?.body ?? {}).includes("go on")
+    );
+    await screen.sees(new RegExp(`go on.*${ANSWER}`, "s"));
+    await screen.enter("/exit");
+    await screen.sees(/exit 0/);
+  }
+  await proxy.stop();
+  const sent = JSON.stringify(fake.messages.map(({ body }) => body));
+  for (const value of ["hushtyped", "hushimported"]) {
+    assertStringIncludes(sent, value);
+  }
+  for (const command of [["history"], ["report", proxy.out]]) {
+    const page = await pageOf(command, setup);
+    assertLacks(page, /hush/, command[0]);
+    assertStringIncludes(page, "IMPORTED=[redacted]");
+    assertStringIncludes(page, "TYPED=[redacted]");
+  }
+});

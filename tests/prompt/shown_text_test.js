@@ -37,12 +37,26 @@ Deno.test("a file is secret by its name alone", () => {
     ...[".npmrc", "~/.netrc", ".pgpass", ".aws/credentials", "secrets.yml"],
     ...[".credentials.json", "prod.tfvars", "a.auto.tfvars.json", "id_rsa"],
     ...["id_ed25519_work", "tls.pem", "master.key", ".kube/config"],
+    ...[".dev.vars", ".flaskenv", ".yarnrc.yml", ".pypirc", ".my.cnf", "a.p8"],
+    ...[".htpasswd", ".git-credentials", ".vault-token", ".s3cfg", "a.tfstate"],
+    ...[
+      "kubeconfig",
+      ".docker/config.json",
+      "a.p12",
+      "a.pfx",
+      "a.ppk",
+      "a.jks",
+    ],
+    ...["service-account.json", "client_secret_1.json"],
   ];
   const ordinary = [
     ...["env.ts", "process.env", "environment.yml", "credentials.ts", "key"],
     ...["id_rsa.pub", "main.tf", "secrets.md", ".env/lib/site.py", "config"],
   ];
   assertEquals([...secret, ...ordinary].filter(isSecretFile), secret);
+  const isMaskedInSearch = (path) =>
+    !shownUse("Grep", {}, `${path}:1:A=hush`).includes("hush");
+  assertEquals([...secret, ...ordinary].filter(isMaskedInSearch), secret);
 });
 
 Deno.test("a secret file keeps its names, and loses every value", () => {
@@ -164,6 +178,9 @@ Deno.test("what a command writes to a secret file is masked, in its name too", (
     "sed -i 's/^A=.*/A=hush/' .env",
     'Add-Content .env "A=hush hush"',
     '@"\nA=hush\n"@ | Out-File .env',
+    '{\n  echo "A=hush"\n} > .env',
+    'echo "A=hush\nB=hush" > .env',
+    `python -c "open('.env', 'w').write('A=hush')"`,
   ];
   for (const command of commands) {
     assertHides(
@@ -197,6 +214,11 @@ Deno.test("a secret file that the client attaches shows none of its values", () 
     [user(text("<bash-input>echo A=hush >> .env</bash-input>"))],
   ];
   for (const messages of ways) assertHides(shown(...messages), "A=[redacted]");
+});
+
+Deno.test("a command that writes code about secrets is shown whole", () => {
+  const command = "cat > a.js <<E\nlet credentials = read('.env');\nE";
+  assertStringIncludes(shownUse("Bash", { command }), JSON.stringify(command));
 });
 
 Deno.test("an ordinary file is shown whole", () => {

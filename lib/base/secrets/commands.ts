@@ -1,5 +1,10 @@
 /** Reads a shell or PowerShell command for what it does with secret files. */
-import { isSecretFile, maskFile, maskFileLine } from "./files.ts";
+import {
+  isSecretFile,
+  maskFile,
+  maskFileLine,
+  maskSettingLine,
+} from "./files.ts";
 import {
   bareEnd,
   isPlaceholder,
@@ -19,8 +24,10 @@ const FILTERS =
 /** A quoted argument, a word, or something that ends a simple command. */
 const TOKEN = /"[^"\n]*"|'[^'\n]*'|>+|[\n|;&()`]|[^\s"'|;&()<>`]+/g;
 
-/** Programs that write their arguments, or what is piped to them, to a file. */
-const WRITERS = />|\b(?:tee|sed|perl|(?:Set|Add)-Content|Out-File)\b/i;
+/** Programs that write to a file that is among their arguments. */
+const WRITERS = /\b(?:tee|sed|perl|(?:Set|Add)-Content|Out-File)\b|\.write/i;
+
+const REDIRECTION = /> ?["']?([^\s"';&|<>]+)/g;
 
 /** Whether the command has a secret file's name anywhere in it. */
 export function namesSecretFile(command: string): boolean {
@@ -55,7 +62,7 @@ export function printsSecretFile(command: string): boolean {
 
 /** Masks what a command writes to a secret file, by `echo`, `sed` or a here-document. */
 export function maskWrittenValues(command: string): string {
-  if (!WRITERS.test(command) || !namesSecretFile(command)) return command;
+  if (!writesSecretFile(command)) return command;
   /** The line that will end the here-document of a secret file. */
   let closer: string | undefined;
   return command.replace(/[^\r\n]+/g, (line) => {
@@ -63,10 +70,18 @@ export function maskWrittenValues(command: string): string {
       if (line.trim() !== closer) return maskFileLine(line);
       closer = undefined;
     }
-    if (!namesSecretFile(line)) return maskSettings(line);
+    // It may be inside a string that a later line writes to the file.
+    if (!writesSecretFile(line)) return maskSettingLine(line);
     closer = /<<-? ?["'\\]?(\w+)/.exec(line)?.[1];
     return maskSettings(line.replace(ECHOED, maskEchoed));
   });
+}
+
+function writesSecretFile(command: string): boolean {
+  return command.matchAll(REDIRECTION).some(([, path]) => isSecretFile(path)) ||
+    command.split("\n").some((line) =>
+      WRITERS.test(line) && namesSecretFile(line)
+    );
 }
 
 /** The arguments of `echo`, and the file that they go to. */

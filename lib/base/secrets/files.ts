@@ -15,6 +15,10 @@ const SECRET_FILES = [
   /service[_-]?account[\w-]*\.json|client_secret[\w.-]*\.json/,
 ];
 
+/** Each of those has one of these in it. Most texts have none, which is quick to tell. */
+export const SECRET_FILE_HINT =
+  /\.(?:env|dev\.v|flask|npmrc|yarnrc|pypirc|pgpass|my\.cnf|htpasswd|vault-|s3cfg|tf[vs]|kube|docker|pem|key\b|p8|p12|pfx|ppk|jks)|netrc|credentials|secret|kubeconfig|id_[rde]|service[_-]?account/i;
+
 const SECRET_FILE = new RegExp(
   `(?:^|[\\\\/])(?:${
     SECRET_FILES.map(({ source }) => source).join("|")
@@ -30,7 +34,7 @@ const MARGIN = /^(?:\d{1,5}[:-])?[-+<> \t]{0,40}(?:(?:#+|;|\/\/ )[ \t]{0,8})?/;
 
 /** A setting up to its value: `export A=`, `"a": `, `a: `, npm's `//host/:a=`. */
 const SETTING =
-  /^(?:export |set |\$env:)?(?:"[\w. -]{1,80}" ?[:=]|[A-Za-z_][\w.-]{0,79}(?:[ \t]{0,64}=(?!=)|:(?=\s|$))|(?:\/\/|@)[\w./:-]{1,120}=)[ \t]{0,64}/;
+  /^(?:export |declare -x |set |\$env:|(?:echo|printf) ["']?)?(?:"[\w. -]{1,80}" ?[:=]|[A-Za-z_][\w.-]{0,79}(?:[ \t]{0,64}=(?!=)|:(?=\s|$))|(?:\/\/|@)[\w./:-]{1,120}=)[ \t]{0,64}/;
 
 /** Brackets, a section's heading, and the lines that grep and diff add. */
 const STRUCTURE =
@@ -65,6 +69,6 @@ export function maskFileLine(line: string): string {
 /** Masks a line if it is a setting, in a text that may or may not be from a secret file. */
 export function maskSettingLine(line: string): string {
   const isSetting =
-    /^(?: {0,8}\d{1,7}[\t→:-])?[-+<> ]{0,2}(?:export |declare -x )?[A-Za-z_]\w*=/;
+    /^(?: {0,8}\d{1,7}[\t→:-])?[-+<> ]{0,2}(?:export |declare -x |(?:echo|printf) ["']?)?[A-Za-z_]\w*=/;
   return isSetting.test(line) ? maskFileLine(line) : line;
 }

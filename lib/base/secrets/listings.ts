@@ -1,8 +1,5 @@
 /** Masks the lines of a secret file in output that says which file each line is from. */
-import { isSecretFile, maskFileLine } from "./files.ts";
-
-/** Most texts have no line that could be from grep, a diff or `head`. */
-const HINT = /^[^\s:]{1,300}(?::\S|-\d{1,7}-)|^(?:diff --git|\+\+\+|==>) /m;
+import { isSecretFile, maskFileLine, SECRET_FILE_HINT } from "./files.ts";
 
 /** What grep puts before a line: `path:12:`, `path-12-` or `path:`. */
 const GREP_PREFIXES = [
@@ -18,7 +15,7 @@ const FILE_HEADING =
 const DIFF_HEADER = /^(?:index |--- |(?:new|deleted) file mode )/;
 
 export function maskListings(text: string): string {
-  if (!HINT.test(text)) return text;
+  if (!SECRET_FILE_HINT.test(text)) return text;
   let within: "diff" | "head" | undefined;
   return text.replace(/[^\r\n]+/g, (line) => {
     const [heading, inGit, inDiff, inHead] = FILE_HEADING.exec(line) ?? [];

@@ -22,6 +22,10 @@ const INTRODUCED = [
   /(echo (?:-n )?\\?["']?)([^\s"'|]{1,128}?)(?=\\?["']? ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,80}--(?:password-stdin|with-token)))/g,
 ];
 
+/** Most texts have none of those, and one look for all of them is quicker. */
+const INTRODUCED_HINT =
+  /:\/\/[^\s@]{1,200}@|bearer |authorization|identified |echo /i;
+
 /** A program, and what comes right before the password among its arguments. */
 // deno-fmt-ignore
 const PROGRAMS: [program: RegExp, lead: RegExp][] = [
@@ -58,7 +62,8 @@ const QUOTED_OR_END =
   /"[^"]{0,2000}"|'[^']{0,2000}'|((?<![\\`^] ?\r?)\n(?![ \t]{1,40}-)|(?<!(?:\\\\|[`^])(?:\\r)?)\\n|(?:&&|[|;]) )/g;
 
 export function maskLogins(text: string): string {
-  return maskArguments(INTRODUCED.reduce(maskIntroduced, text));
+  const patterns = INTRODUCED_HINT.test(text) ? INTRODUCED : [];
+  return maskArguments(patterns.reduce(maskIntroduced, text));
 }
 
 function maskIntroduced(text: string, pattern: RegExp): string {
