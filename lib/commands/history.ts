@@ -9,7 +9,7 @@ import { view } from "./view.ts";
 
 /** Reports on past sessions, from Claude Code's own transcripts. */
 export async function history(args: HistoryArgs): Promise<number> {
-  const places: string[] = args.dirs.length
+  const places = args.dirs.length
     ? args.dirs.map((dir) => resolve(dir))
     : [transcriptsFolder()];
   const cache = args.cache ? cacheFolder() : undefined;

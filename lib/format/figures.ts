@@ -1,4 +1,4 @@
-/** How token counts, shares and names are written. */
+/** How token counts, shares and paths are written. */
 import { formatInteger } from "../base/text.ts";
 
 /** Writes the count if there is one, else the estimate with a `~`, else a dash. */
@@ -12,17 +12,6 @@ export function tokenFigure(
 
 export function percent(part: number, whole: number): string {
   return whole > 0 ? `${(100 * part / whole).toFixed(1)}%` : "";
-}
-
-/** A part's name, with its group where the name does not give that away. */
-export function partLabel(name: string, group = ""): string {
-  if (group.startsWith("memory:")) {
-    const folder = group.split(/[\\/]/).at(-2);
-    return folder ? `${folder}/${name}` : name;
-  }
-  return ["skills", "agents", "system", "context"].includes(group)
-    ? `${group}: ${name}`
-    : name;
 }
 
 /** Returns the last two names of a path, which usually tell it from others. */
