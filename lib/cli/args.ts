@@ -2,8 +2,10 @@ import type { Budget } from "../sizing/budget.ts";
 import type { Owner } from "../base/owner.ts";
 import {
   type CommandLine,
+  DASHES,
   readCommandLine,
   refuseTogether,
+  restoreDashes,
 } from "./command_line.ts";
 import { misuse } from "../base/exit.ts";
 import { type CommandName, COMMANDS, DEFAULT_PORT } from "./flags.ts";
@@ -121,8 +123,11 @@ const SUBCOMMANDS = [
 /** Throws a `Failure` with exit code 2 for a bad command line. */
 export function readArgs(argv: string[]): Args {
   const name = SUBCOMMANDS.find((word) => word === argv[0]) ?? "capture";
+  const rest = argv.slice(name === "capture" ? 0 : 1);
+  const mayLackDashes = Deno.build.os === "windows" &&
+    (name === "capture" || name === "trim");
   const line = readCommandLine(
-    argv.slice(name === "capture" ? 0 : 1),
+    mayLackDashes ? restoreDashes(rest, COMMANDS[name]) : rest,
     COMMANDS[name],
   );
   const { last, all, has } = line;
@@ -189,7 +194,7 @@ function trimArgs(line: CommandLine): TrimArgs {
     throw misuse(
       `unexpected word ${
         hideLogin(words[0])
-      }. How to start the client goes after --`,
+      }. How to start the client goes after ${DASHES}`,
     );
   }
   if (after && !after[0]) throw misuse("a command must follow --");
@@ -222,7 +227,7 @@ function captureArgs(
       `unknown word ${hideLogin(words[0])}. The commands are ${
         SUBCOMMANDS.join(", ")
       }, ` +
-        "and come first; a program to run goes after --",
+        `and come first; a program to run goes after ${DASHES}`,
     );
   }
   if (after && !after[0]) throw misuse("a command must follow --");

@@ -2,7 +2,12 @@ import { parseArgs } from "@std/cli/parse-args";
 import { closestString } from "@std/text/closest-string";
 import { levenshteinDistance } from "@std/text/levenshtein-distance";
 import { misuse } from "../base/exit.ts";
+import { clientWord } from "../claude_code/command.ts";
 import type { Command } from "./flags.ts";
+import { shellWord } from "./shell.ts";
+
+/** The `--` before a command, as the user's shell needs it. */
+export const DASHES = shellWord("--");
 
 /** A command line whose flags are all known and have their values. */
 export interface CommandLine {
@@ -34,6 +39,20 @@ export function readCommandLine(argv: string[], command: Command): CommandLine {
     ...parse(own, command),
     after: end < 0 ? undefined : argv.slice(end + 1),
   };
+}
+
+/**
+ * Puts `--` back before a command that starts Claude Code. PowerShell drops it
+ * on the way to a script, and npm installs our command as one.
+ */
+export function restoreDashes(argv: string[], { flags }: Command): string[] {
+  const isValue = (at: number) =>
+    at > 0 && isFlag(argv[at - 1]) && flags[argv[at - 1].slice(2)]?.value;
+  const at = argv.findIndex((word, at) =>
+    word === "--" || !isFlag(word) && !isValue(at)
+  );
+  const startsClient = at >= 0 && clientWord(argv.slice(at)) !== undefined;
+  return startsClient ? argv.toSpliced(at, 0, "--") : argv;
 }
 
 function flagNames({ flags }: Command): string[] {
@@ -69,7 +88,7 @@ function checkFlags(argv: string[], command: Command): void {
       const letter = word.replace(/^-h*/, "")[0];
       const followsWord = parse(argv.slice(0, at), command).words.length > 0;
       const hint = followsWord && !command.words[1]
-        ? "A program to run goes after --. "
+        ? `A program to run goes after ${DASHES}. `
         : suggestion(long ?? letter, names);
       const typed = long ? `--${long}` : `-${letter}`;
       throw misuse(`unknown flag ${typed}. ${hint}See --help`);

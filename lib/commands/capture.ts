@@ -1,6 +1,7 @@
 import type { CaptureArgs } from "../cli/args.ts";
 import { EXIT } from "../base/exit.ts";
 import { startProxy } from "./running_proxy.ts";
+import { commandWith } from "../cli/shell.ts";
 import { interrupted } from "../cli/signals.ts";
 import { tell } from "../cli/terminal.ts";
 
@@ -9,6 +10,10 @@ export async function capture(args: CaptureArgs): Promise<number> {
   const stopped = interrupted();
   const proxy = await startProxy(args);
   proxy.open();
+  const variables = {
+    ANTHROPIC_BASE_URL: proxy.url,
+    ENABLE_TOOL_SEARCH: "true",
+  };
   tell(
     [
       `listening on ${proxy.url}`,
@@ -17,7 +22,7 @@ export async function capture(args: CaptureArgs): Promise<number> {
       }`,
       `  folder    ${proxy.out}`,
       "Start Claude Code with:",
-      `  ANTHROPIC_BASE_URL=${proxy.url} ENABLE_TOOL_SEARCH=true claude`,
+      `  ${commandWith(variables, "claude")}`,
     ].join("\n"),
   );
   stopped.then(() => {

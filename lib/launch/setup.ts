@@ -1,5 +1,5 @@
 /** What a command and the user's settings say about how Claude Code will start. */
-import { DELIMITER, resolve } from "@std/path";
+import { resolve } from "@std/path";
 import { SCRIPT_BYTES } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { asJson, isJson, type Json, tryJson } from "../base/json.ts";
@@ -23,6 +23,7 @@ import {
 } from "../claude_code/settings/routing.ts";
 import { isGranted, variable } from "../sandbox/grants.ts";
 import { attempt, homeFolder, settingsFiles, stateFile } from "./places.ts";
+import { findProgram } from "./programs.ts";
 
 export interface Setup {
   /** The command, less its `--settings`. */
@@ -109,7 +110,7 @@ export function ownSettings({ flag, variables }: Setup): FlagSettings {
   // Text that the user put on the command line can stay there.
   if (isInline(flag)) return { settings, env: {} };
 
-  const own = offCommandLine(settings);
+  const own = offCommandLine(settings, Deno.build.os);
   delete own.env[BASE_URL];
   const secret = keyWithCredential(own.settings);
   if (secret) {
@@ -152,14 +153,16 @@ export function knownProjects(): Map<string, Json> {
 /** The object in a file, or undefined for a file that the client would ignore. */
 export function readJsonFile(path: string): Json | undefined {
   // Reading a pipe would take its text away from the client.
-  const bytes = attempt(() =>
-    Deno.statSync(path).isFile && Deno.readFileSync(path)
-  );
-  if (!bytes) return undefined;
-  // The client reads both.
-  const encoding = bytes[0] === 0xff ? "utf-16le" : "utf-8";
-  const value = tryJson(new TextDecoder(encoding).decode(bytes));
+  const text = attempt(() => Deno.statSync(path).isFile && readText(path));
+  const value = text && tryJson(text);
   return isJson(value) ? value : undefined;
+}
+
+/** Reads UTF-8, or the UTF-16 that Windows PowerShell saves. The client reads both. */
+function readText(path: string): string {
+  const bytes = Deno.readFileSync(path);
+  const encoding = bytes[0] === 0xff ? "utf-16le" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
 }
 
 function isInline(flag: string): boolean {
@@ -174,13 +177,11 @@ function readFlag(flag: string): Json | undefined {
 function readScript(
   word = "",
 ): { text: string; isClient: boolean } | undefined {
-  const folders = /[\\/]/.test(word) ? [] : variable("PATH")?.split(DELIMITER);
-  const path = [...folders ?? [], "."].map((folder) => resolve(folder, word))
-    .find((path) => attempt(() => Deno.statSync(path).isFile));
+  const path = findProgram(word);
   if (!path) return undefined;
   if (Deno.statSync(path).size > SCRIPT_BYTES) {
     return { text: "", isClient: clientWord([Deno.realPathSync(path)]) === 0 };
   }
-  const text = attempt(() => Deno.readTextFileSync(path)) ?? "";
+  const text = attempt(() => readText(path)) ?? "";
   return { text, isClient: passesArguments(text) };
 }

@@ -4,6 +4,7 @@ import { maskSecrets } from "../base/secrets.ts";
 import { dayOf } from "../base/time.ts";
 import { looksSecret } from "../claude_code/settings/flag_settings.ts";
 import type { TrimArgs } from "../cli/args.ts";
+import { shellWord } from "../cli/shell.ts";
 import { secretsIn, type Setup } from "../launch/setup.ts";
 import type { TrimResult } from "./result.ts";
 import type { Scope } from "./scope.ts";
@@ -44,12 +45,6 @@ export function nextSteps(
     ),
     budget: line("--dry-run", "--budget", `${budget}`, ...dryRunWords(args)),
   };
-}
-
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word)
-    ? word
-    : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /** These start the client as the trials did. */

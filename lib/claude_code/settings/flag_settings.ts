@@ -32,18 +32,30 @@ export function merged(settings: Json, more: object): Json {
  * A file's settings in a form that is fit for a command line, which other users
  * can read: its variables and credential helpers travel in the environment.
  */
-export function offCommandLine({ env, ...rest }: Json): FlagSettings {
+export function offCommandLine(
+  { env, ...rest }: Json,
+  os: string,
+): FlagSettings {
   const variables = Object.entries(asJson(env))
     .map(([name, value]) => [name, String(value)]);
   const settings = Object.entries(rest).map(([key, value]) => {
     if (!HELPERS.test(key)) return [key, value];
     variables.push([`CLAUDETTO_${key}`, String(value)]);
-    return [key, `eval "$CLAUDETTO_${key}"`];
+    return [key, runVariable(`CLAUDETTO_${key}`, os)];
   });
   return {
     settings: Object.fromEntries(settings),
     env: Object.fromEntries(variables),
   };
+}
+
+/** A command that runs the one in a variable, for the shell that the client runs helpers in. */
+function runVariable(name: string, os: string): string {
+  // A plain `%NAME%` would leave the command's own variables unexpanded. So one
+  // `cmd` fills the text in without parsing it, and a second one runs it.
+  return os === "windows"
+    ? `cmd /d /v:on /c cmd /d /s /c "!${name}!"`
+    : `eval "$${name}"`;
 }
 
 export function looksSecret(text: string): boolean {

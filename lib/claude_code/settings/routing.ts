@@ -1,5 +1,6 @@
 /** What makes Claude Code send its requests past the base URL that we give it. */
 import type { Json } from "../../base/json.ts";
+import { withoutComments } from "../command.ts";
 
 export const BASE_URL = "ANTHROPIC_BASE_URL";
 
@@ -78,19 +79,23 @@ export function routeOf(sources: Variables[], intent: Intent): Route {
   );
 }
 
-/** The variables that a command line or a script sets: as `NAME=value`, and in JSON. */
+/** The variables that a command line or a script sets: as `NAME=value` or `$env:NAME = value`, and in JSON. */
 export function variablesIn(text: string, where: string): Variables[] {
-  const code = text.replace(/^\s*#.*/gm, "");
+  const code = withoutComments(text);
   const names = [BASE_URL, ...BYPASSES].join("|");
   const find = (sign: string) =>
     Object.fromEntries(
-      code.matchAll(new RegExp(`\\b(${names})${sign}([^\\s"'\\\\;,}]*)`, "g"))
+      code.matchAll(new RegExp(`\\b(${names})${sign}([^\\s"'\\\\;,}&]*)`, "g"))
         // A base URL that is made from ours still leads to us.
         .filter(([, , value]) => !value.includes(BASE_URL))
         .map(([, name, value]) => [name, value]),
     );
   return [
-    { where, rank: "plain", env: find(`=["']?`) },
+    {
+      where,
+      rank: "plain",
+      env: find(`(?:(?<=\\$[eE]nv:\\w+) *= *|=)["']?`),
+    },
     { where, rank: "flag", env: find(`\\\\?"\\s*:\\s*\\\\?"`) },
   ];
 }
