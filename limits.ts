@@ -407,6 +407,8 @@ export const PAGE_SCRIPT = {
   found: 4_000,
   /** The days of a chart. With more, a bar is too narrow to click. */
   days: 366,
+  /** A kind of cost over this share of the bill makes a reader ask what moves it. */
+  largeKind: 0.1,
 };
 /** The turns that a finding about cache misses links to. */
 export const LINKED_MISSES = 3;

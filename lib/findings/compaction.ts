@@ -71,7 +71,11 @@ export const compaction: Rule = {
         note: `Claude Code last compacted by itself at ${
           plural(last!.tokens, "token")
         }, and no smaller window is advised.`,
-        change: { since, isEverywhere: true },
+        change: {
+          since,
+          isEverywhere: true,
+          outcome: { name: "A smaller window" },
+        },
       }));
     }
     const safe = options.filter((option) =>

@@ -58,7 +58,10 @@ export const effort: Rule = {
             (hasScripts ? ", and `--effort medium` in a script" : ""),
           givesUp: "Hard tasks may go worse.",
         },
-        change: changeIn(whereFollowed(history, total)),
+        change: changeIn(
+          whereFollowed(history, total),
+          () => ({ name: "A lower effort" }),
+        ),
       };
     }),
 };

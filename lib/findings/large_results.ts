@@ -52,13 +52,13 @@ function draftOf(tool: string, totals: Total[], history: History): Draft {
   const sources = named.map((total) => sourceOf(total)!);
   const { amount, cases, largest } = merged(named.length ? named : totals);
   const server = serverOfTool(tool);
-  const subject = !named.length ? tool : named.length > 1 ? "They" : "It";
+  const subject = joined(sources.map((path) => path.split(/[\\/]/).at(-1)!));
   return {
     owner: { kind: "result", name: tool },
     amount,
     saving: "ceiling",
     largest,
-    evidence: `${subject} gave ${plural(cases, "result")} of over ${
+    evidence: `${subject || tool} gave ${plural(cases, "result")} of over ${
       formatInteger(LARGE_RESULT.chars)
     } characters.`,
     note: `Every later turn paid for that again. The largest: ${

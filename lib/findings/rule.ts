@@ -71,19 +71,19 @@ export interface Draft {
 }
 
 export interface Change {
-  /** When the last of the projects that show it first did. */
-  since: number;
+  /** When the last of the projects that show it first did, if that is known. */
+  since?: number;
   /** False if a project that had the cost does not show the change yet. */
   isEverywhere: boolean;
-  /** Set where the later sessions can be replayed without the change. */
+  /** Set if the user is to be told of the change. */
   outcome?: Outcome;
 }
 
 export interface Outcome {
   /** The change as the subject of a sentence, such as "Shortening CLAUDE.md". */
   name: string;
-  /** Negative if the change raised the bill. */
-  saved: Amount;
+  /** Negative if it raised the bill. Unset if the later sessions cannot be replayed without it. */
+  saved?: Amount;
 }
 
 export interface Remedy {

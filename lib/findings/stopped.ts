@@ -19,7 +19,8 @@ export function changeIn(
   const changed = splits.filter(({ after }) => after.length);
   if (!changed.length) return undefined;
   return {
-    since: Math.max(...changed.map(({ after }) => after[0].started ?? 0)),
+    since: Math.max(...changed.map(({ after }) => after[0].started ?? 0)) ||
+      undefined,
     isEverywhere: changed.length === splits.length,
     outcome: outcomeOf?.(changed),
   };

@@ -67,7 +67,10 @@ export const subagentModel: Rule = {
       note:
         "The figure allows for extra turns on Sonnet. Your own agents that name no model move too.",
       remedy: cloud ? BY_PROVIDERS_ID : BY_ALIAS,
-      change: changeIn(whereFollowed(history, usual)),
+      change: changeIn(
+        whereFollowed(history, usual),
+        () => ({ name: "A cheaper model for subagents" }),
+      ),
     }];
   },
 };

@@ -48,9 +48,7 @@ function draftOf(owner: Owner, members: Offered[], history: History): Draft[] {
   const turns = Math.max(...members.map((one) => one.turns));
   const sessions = Math.max(...members.map((one) => one.sessions));
   if (turns < UNUSED_TURNS) return [];
-  const amount = sumOf(
-    members,
-  );
+  const amount = sumOf(members);
   const size = Math.round(amount.tokens / turns);
   const where = sessions > 1 ? ` of ${plural(sessions, "session")}` : "";
   const canApply = sessions >= EVIDENCE.sessions && turns >= EVIDENCE.turns;

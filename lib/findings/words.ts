@@ -66,14 +66,14 @@ export function outcomeInWords(
   { name, saved }: Outcome,
   { since, isEverywhere }: Change,
 ): string {
-  const figure = amountInWords(saved);
-  const result = worthOf({ amount: saved }) < 0
-    ? `has been a loss of about ${figure}`
-    : `has saved about ${figure}`;
   const extent = isEverywhere
     ? `since ${dayOf(since) ?? "then"}`
     : "in some projects";
-  return `${name} ${result} ${extent}.`;
+  if (!saved) {
+    return `${name} is in force ${extent}. Whether it paid cannot be told, as the work may have changed with it.`;
+  }
+  const result = worthOf({ amount: saved }) < 0 ? "been a loss of" : "saved";
+  return `${name} has ${result} about ${amountInWords(saved)} ${extent}.`;
 }
 
 /** `"Bash npm test" (8,413 tokens), …` */

@@ -1,4 +1,5 @@
 /** What the terminal and the page call each kind of cost. */
+import { plural } from "../base/text.ts";
 import type { CostKind } from "../ledger/cost_row.ts";
 
 export const KIND_LABELS: Record<CostKind, string> = {
@@ -25,6 +26,12 @@ export const KIND_LABELS: Record<CostKind, string> = {
 
 export const NOT_RECORDED =
   "Older versions of Claude Code did not record their tools, instructions and memory files. To measure them: `claudetto-capture --dry-run -- claude -p hi`";
+
+/** The size of what was not recorded, rounded as a mean should be. */
+export function unrecordedSize(tokensATurn: number): string {
+  const tokens = plural(Number(tokensATurn.toPrecision(2)), "token");
+  return `About ${tokens} at the start of every turn`;
+}
 
 export const WEIGHTED_SHARES =
   "A model has no price, so shares are of tokens, with output counting most and cache reads least.";

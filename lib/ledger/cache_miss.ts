@@ -19,7 +19,7 @@ import { type Node, tails } from "./prompt_tree.ts";
 
 type Cause = Pick<
   CacheMiss,
-  "cause" | "path" | "name" | "owner" | "was" | "now"
+  "cause" | "alsoChanged" | "path" | "name" | "owner" | "was" | "now"
 >;
 
 /** The API's own reasons that name a cause. */
@@ -72,10 +72,11 @@ function missOf(
   }
 
   const pauseMs = elapsed(before.reply.started, turn.reply.started);
+  const found = causeOf(turn, before, unread);
   // Once the cache has expired, keeping the prompt as it was would have saved nothing.
   const cause: Cause = (pauseMs ?? 0) > lifeMs
-    ? { cause: "expired", path: null }
-    : causeOf(turn, before, unread);
+    ? { cause: "expired", path: null, alsoChanged: found.cause !== "unknown" }
+    : found;
   const extra = (rates?: Rates) =>
     rates ? dollarsFor(tokens, rewriteRate(now, rates) - rates.cache_read) : 0;
   return {

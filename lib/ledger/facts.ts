@@ -65,7 +65,7 @@ export interface TurnFacts {
   thinkingTokens: number;
   /** The time since the conversation's turn before began. Unset for its first. */
   pauseMs?: number;
-  /** The tokens that it missed because the cache had expired. */
+  /** The tokens that it missed only because the cache had expired. */
   expired: number;
 }
 
@@ -128,6 +128,8 @@ function turnFacts(turn: BilledTurn, miss?: CacheMiss): TurnFacts {
     effort,
     thinkingTokens: effort ? thinkingTokens(turn) : 0,
     pauseMs: elapsed(before?.reply.started, started),
-    expired: miss?.cause === "expired" ? miss.amount.tokens : 0,
+    expired: miss?.cause === "expired" && !miss.alsoChanged
+      ? miss.amount.tokens
+      : 0,
   };
 }

@@ -91,6 +91,8 @@ export interface CacheMiss {
   /** The part that changed at `path`, or the tool that was removed there. */
   name?: string;
   owner?: Owner;
+  /** For an expired cache: the request changed as well, so a longer life would not have helped. */
+  alsoChanged?: boolean;
   /** The API's own reason, where the reply has one. */
   reason?: string;
   /** The start of the prompt was not recorded, so a change there could not be seen. */

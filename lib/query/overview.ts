@@ -1,4 +1,5 @@
 /** Where the bill went, by kind, for a table or a page. */
+import { sum } from "../base/numbers.ts";
 import type { CostKind } from "../ledger/cost_row.ts";
 import type { Amount } from "../pricing/amount.ts";
 import { groupCosts, rankBy } from "./group.ts";
@@ -9,6 +10,16 @@ export interface KindTotal extends Amount {
   kind: CostKind;
   /** Its owners that have a name and were sent, largest first. */
   owners: OwnerTotal[];
+}
+
+/** The mean size of the start that was not recorded, over the turns of the sessions that lack it. */
+export function unrecordedTokensATurn({ summaries }: UsageReport): number {
+  const partial = summaries.filter(({ partial }) => partial);
+  const tokens = partial.map(({ costs }) =>
+    sum(costs.map(({ kind, tokens }) => kind === "unrecorded" ? tokens : 0))
+  );
+  const turns = sum(partial.map(({ turns }) => turns.length));
+  return turns && Math.round(sum(tokens) / turns);
 }
 
 /** Adds up the bill by kind, largest first. */

@@ -13,7 +13,7 @@ import type { Amount } from "../pricing/amount.ts";
 import {
   matters,
   outcomesOf,
-  thingsToDo,
+  stepsForScreen,
   withoutAction,
 } from "../query/things_to_do.ts";
 import type { UsageReport } from "../query/usage_report.ts";
@@ -29,9 +29,7 @@ export function actionList(
   width: number,
 ): (length: Length) => string[] {
   if (!report.total.weight) return () => [];
-  const toDo = oneForEachTopic(thingsToDo(report)).filter(({ amount }) =>
-    matters(amount, report)
-  );
+  const toDo = stepsForScreen(report);
   const paragraph = (text: string, indent = "") =>
     wrap(withShortWords(text, width - indent.length), indent, width);
   const indented = (text: string) =>
@@ -115,11 +113,6 @@ function otherCosts(report: UsageReport): string {
       `${amountInWords(amount)} (${shareOf(amount, report)}) ${reason}`
     );
   return groups.length ? `Of other costs, ${groups.join("; ")}.` : "";
-}
-
-function oneForEachTopic(findings: Finding[]): Finding[] {
-  const byTopic = Map.groupBy(findings, (finding) => finding.topic ?? finding);
-  return [...byTopic.values()].map(([largest]) => largest);
 }
 
 /** The command that writes the settings, in lines that a shell joins. */

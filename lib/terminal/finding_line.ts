@@ -7,6 +7,7 @@ import { dollarsOf } from "../pricing/amount.ts";
 export function findingLine(finding: Finding): object {
   const { kind, owner, amount, saving, advice, action, settings } = finding;
   const stopped = finding.change?.isEverywhere ? finding.change : undefined;
+  const saved = stopped?.outcome?.saved;
   return {
     type: "finding",
     kind,
@@ -18,6 +19,6 @@ export function findingLine(finding: Finding): object {
     action,
     settings,
     since: stopped ? isoTime(stopped.since) : null,
-    saved_usd: stopped?.outcome ? dollarsOf(stopped.outcome.saved) : null,
+    saved_usd: saved ? dollarsOf(saved) : null,
   };
 }

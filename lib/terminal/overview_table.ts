@@ -10,9 +10,14 @@ import { pathEnd, percent } from "../format/figures.ts";
 import {
   KIND_LABELS,
   NOT_RECORDED,
+  unrecordedSize,
   WEIGHTED_SHARES,
 } from "../format/labels.ts";
-import { type KindTotal, overviewOf } from "../query/overview.ts";
+import {
+  type KindTotal,
+  overviewOf,
+  unrecordedTokensATurn,
+} from "../query/overview.ts";
 
 const ESTIMATED = "~ partly estimated";
 
@@ -24,6 +29,7 @@ export function overviewTable(
   const { total, measure } = report;
   const rows = overviewOf(report);
   const whole = total[measure];
+  const unrecorded = unrecordedSize(unrecordedTokensATurn(report));
   // How a plan weighs cache reads is not published, so a limit gets both shares.
   const hasSecondShare = Boolean(report.lastLimit) && measure === "cost";
   const figure = (amount: Amount) =>
@@ -39,6 +45,7 @@ export function overviewTable(
         ? `${label} (${formatInteger(owners.length)})`
         : label,
       figure: figure(amount),
+      isUnrecorded: some.length === 1 && some[0].kind === "unrecorded",
       shares: [
         percent(amount[measure], whole),
         ...hasSecondShare
@@ -84,9 +91,11 @@ export function overviewTable(
         { label, figure, shares, bar },
       ) => [fit(label, room), figure, ...shares, bar]),
     ], Infinity);
-    const body = shown.flatMap(({ owners }, at) =>
-      owners.length ? [lines[at], inline("  ", owners, width)] : lines[at]
-    );
+    const body = shown.flatMap(({ owners, isUnrecorded }, at) => [
+      lines[at],
+      ...owners.length ? [inline("  ", owners, width)] : [],
+      ...isUnrecorded ? [fit(`  ${unrecorded}`, width)] : [],
+    ]);
     const notes = [
       body.some((line) => /(?<= )~[\d$≥<]/.test(line)) && `${ESTIMATED}.`,
       hasSecondShare && "The second share is if cache reads are free.",

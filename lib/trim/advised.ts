@@ -27,6 +27,16 @@ export function advisedIn(
   );
 }
 
+/** A sentence on why a kind has no setting. An old client or a cloud provider leaves the change to the user. */
+export function whyNotAdvised(
+  findings: Finding[],
+  kind: FindingKind,
+  project = "all projects",
+): string {
+  const byHand = findings.find((one) => one.kind === kind && one.action);
+  return byHand?.action ?? `The history of ${project} advises no such setting.`;
+}
+
 export function checkedAgainst(
   advised: Advised[],
   target: SettingsSource,

@@ -17,6 +17,7 @@ import {
   advisedIn,
   checkedAgainst,
   toApply,
+  whyNotAdvised,
   whyNotInForce,
 } from "./advised.ts";
 import { candidatesIn, type Choices } from "./candidates.ts";
@@ -93,9 +94,9 @@ export async function runTrim(task: Task): Promise<TrimResult> {
         ? [`Nothing to cut: ${whyNoneUnused(scope, history)}.`]
         : [],
       ...unadvised.map((kind) =>
-        `Nothing to apply for ${kind}: the history of ${
-          scope.project ?? "all projects"
-        } advises no such setting.`
+        `Nothing to apply for ${kind}. ${
+          whyNotAdvised(history.findings, kind, scope.project)
+        }`
       ),
       ...elsewhere,
     ],

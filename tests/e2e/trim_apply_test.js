@@ -4,7 +4,7 @@ import { join } from "@std/path";
 import { existsSync } from "node:fs";
 import { CLAUDE, CLAUDE_ENV } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
-import { cli, jsonLines, scratch } from "../support/process.js";
+import { cli, jsonLines, ROOT, scratch } from "../support/process.js";
 import { prose } from "../support/requests.js";
 import { converse } from "../support/session.js";
 import { server, startTrim } from "../support/setup.js";
@@ -14,10 +14,12 @@ const LOCAL = ".claude/settings.local.json";
 const SETTINGS = '\ufeff{\r\n\t"promptCacheTtl" : "5m",\r\n\t"env": { }\r\n}';
 
 /** A project whose one session paused, and grew long. */
-function project(userSettings = {}) {
+function project(userSettings = {}, version = "2.1.358") {
   const cwd = scratch({ [LOCAL]: SETTINGS });
   const start = Date.now() - 6 * 3600_000;
-  const session = transcript({ project: cwd, start }).open();
+  // A session under `-p` shows a change only to sessions of its own kind.
+  const fields = { entrypoint: "sdk-cli", version };
+  const session = transcript({ project: cwd, start, fields }).open();
   for (let turn = 0; turn < 30; turn++) {
     const [tool, input] = turn % 2
       ? ["Bash", { command: `cat ${turn}` }]
@@ -76,7 +78,7 @@ Deno.test("an applied lifetime is used by the next session, shows what it saved,
     kind === "cache_ttl"
   );
   // One turn has no pause, so all that the hour did was to make its write dearer.
-  assert(saved_usd < 0, stdout);
+  assert(saved_usd < 0);
 
   await trim(at, "--undo");
   assertEquals(read(at), SETTINGS);
@@ -161,6 +163,26 @@ Deno.test("--keep in a write lasts in its scope, until --cut or --undo", async (
   assertMatch(await trim(at, "--undo"), /No longer kept: mcp:user_dot/);
   assertEquals(await kept("--write"), undefined);
   assert(!existsSync(join(at.env.HOME, ".claude/claudetto-capture")));
+});
+
+Deno.test("--undo takes back the caps that version 0.1.0 wrote", async () => {
+  const fixture = (name) =>
+    Deno.readTextFileSync(join(ROOT, "tests/format_1/caps", name));
+  const cwd = scratch({ [LOCAL]: fixture("settings.txt") });
+  const record = ".claude/claudetto-capture/undo-3567db4e6c267.json";
+  // The folder's id was that of the machine where the record was made.
+  const { folderId: _, ...undo } = JSON.parse(fixture("undo.txt"));
+  const HOME = scratch({ [record]: JSON.stringify(undo) });
+  assertMatch(read({ cwd }), /READ_MAX_OUTPUT_TOKENS[^]*bashOutputMaxChars/);
+  const { code } = await cli(["trim", "--undo"], { cwd, env: { HOME } });
+  assertEquals([code, JSON.parse(read({ cwd }))], [0, { model: "opus" }]);
+});
+
+Deno.test("an old client is told to update, and nothing is written for it", async () => {
+  const at = project({}, "2.1.200");
+  const screen = await trim(at, "--apply cache_ttl --write");
+  assertMatch(screen, /Nothing to apply for cache_ttl\. Update Claude Code/);
+  assertEquals(read(at), SETTINGS);
 });
 
 Deno.test("a bad --apply exits 2 with what is allowed", async () => {

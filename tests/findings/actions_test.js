@@ -6,6 +6,7 @@ import {
   assertMatch,
 } from "@std/assert";
 import { usageReportOf } from "../../lib/query/usage_report.ts";
+import { usageTable } from "../../lib/terminal/usage_table.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import {
   memoryFile,
@@ -550,4 +551,26 @@ Deno.test("of misses, only those that a user brought about have an action", () =
     session(results("Read", { file_path: "/a" }, prose(900), prose(900))),
   );
   assert(twice.cost_usd > 0 && twice.action === null);
+});
+
+Deno.test("an hour's cache is not credited with a pause after which the prompt had changed anyway", () => {
+  const bodies = long().chat(9).bodies.map((body, at) => ({
+    ...body,
+    system: `Version ${at}. ${body.system}`,
+  }));
+  assertEquals(found("cache_ttl", session(billed(bodies, 10))), []);
+});
+
+Deno.test("cuts that are too small for the screen one by one are a step together", () => {
+  const tools = Array.from(
+    { length: 12 },
+    (_, at) => tool(`mcp__s${at}__get`, 300),
+  );
+  const report = usageReportOf([
+    session(billed(long({ system: prose(150_000), tools }).chat(10).bodies)),
+  ]);
+  assertMatch(
+    usageTable(report).replace(/\s+/g, " "),
+    /1\. Unless other work needs them, turn off .* and 9 more: .* It cost \$/,
+  );
 });

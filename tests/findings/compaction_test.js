@@ -151,7 +151,8 @@ Deno.test("a user who has a window is advised no smaller one, however many sessi
     folderOf([LONG, followed[0]]),
     ...SINCE,
   ]);
-  assert(!/autoCompactWindow|saves/i.test(stdout), stdout);
+  assert(!/autoCompactWindow|save[sd]/i.test(stdout), stdout);
+  assert(stdout.includes("A smaller window is in force since 2026-12-02"));
 });
 
 Deno.test("a compaction by hand, at the default, or before a larger prompt shows no window", async () => {

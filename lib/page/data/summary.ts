@@ -2,6 +2,7 @@
 import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
 import { sumOf } from "../../pricing/amount.ts";
+import { unrecordedTokensATurn } from "../../query/overview.ts";
 import type { UsageReport } from "../../query/usage_report.ts";
 import { tokensSent, usageOf } from "../../query/turn_tokens.ts";
 import { adviceOf } from "./advice.ts";
@@ -22,6 +23,7 @@ export function summaryOf(report: UsageReport): Summary {
     output: usage.output_tokens,
     unreportedOutput: sumOf(turns).estimatedTokens,
     partialSessions: sessions.filter(({ partial }) => partial).length,
+    unrecordedTokensATurn: unrecordedTokensATurn(report),
     conversations: byKindOfConversation(sessions),
     beyondReplies: report.beyondReplies,
     owners: ownerItems(report),

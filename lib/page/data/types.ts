@@ -117,6 +117,8 @@ export interface Summary extends TurnTotal {
   beyondReplies: number | null;
   /** How many of the sessions lack the start of some prompts. */
   partialSessions: number;
+  /** The mean size of that start. */
+  unrecordedTokensATurn: number;
   /** The turns of each kind of conversation that there was. */
   conversations: Partial<Record<ConversationRow["kind"], TurnTotal>>;
   /** They add up to `cost`. */

@@ -3,8 +3,8 @@ import { useMemo } from "preact/hooks";
 import { percent } from "../../format/figures.ts";
 import { KIND_LABELS, WEIGHTED_SHARES } from "../../format/labels.ts";
 import { formatDollars } from "../../format/money.ts";
-import { costWithoutReads, sumOf } from "../../pricing/amount.ts";
-import { noteOn, unrecordedKinds } from "./kinds.ts";
+import { costWithoutReads, measureOf, sumOf } from "../../pricing/amount.ts";
+import { noteOn, unrecordedKinds, WHAT_MOVES } from "./kinds.ts";
 import {
   figureOf,
   markedFigureOf,
@@ -22,6 +22,7 @@ export function WhereItWent({ page }: { page: PageState }) {
   const { summary, measure, parts } = page;
   const kinds = useMemo(() => treeOf(page, parts), [summary, parts, measure]);
   const whole = sumOf(kinds);
+  const billed = measureOf(whole);
   const isLimit = showsAll(page) && !whole.unpriced &&
     page.index.isLastLimit;
   return (
@@ -58,6 +59,13 @@ export function WhereItWent({ page }: { page: PageState }) {
               {note && (
                 <p class="note">
                   <Sentence text={note} />
+                </p>
+              )}
+              {branch[billed] > page.index.limits.largeKind * whole[billed] && (
+                <p class="note moves">
+                  <Sentence
+                    text={`What moves it: ${WHAT_MOVES[branch.kind]}`}
+                  />
                 </p>
               )}
             </Rank>
