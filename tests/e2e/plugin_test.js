@@ -8,29 +8,17 @@ import npmPackage from "../../package.json" with { type: "json" };
 import { CLAUDE, SNAPSHOT_CLAUDE } from "../support/claude.js";
 import { ANSWER, fakeApi } from "../support/fake_api.js";
 import { gitServer } from "../support/git_server.js";
-import { CLI, jsonLines, ROOT, run, scratch } from "../support/process.js";
-import { richSetup, terminal } from "../support/session.js";
+import { installPlugin, newUser, pathWith } from "../support/plugin.js";
+import { jsonLines, ROOT, run, scratch } from "../support/process.js";
+import { terminal } from "../support/session.js";
 import { startTrim } from "../support/setup.js";
 import { transcript } from "../support/transcripts.js";
 
-/** A PATH on which the command is this script. */
-function pathWith(script) {
-  const bin = scratch({ "claudetto-capture": script });
-  Deno.chmodSync(join(bin, "claudetto-capture"), 0o755);
-  return `${bin}:${Deno.env.get("PATH")}`;
-}
-
 /** A new user who has installed the command, and the plugin from `source`. */
 async function user(fake, source) {
-  const { cwd, env, projects } = richSetup({ ".claude/settings.json": "{}" });
-  env.ANTHROPIC_BASE_URL = fake.url;
-  env.PATH = pathWith(`#!/bin/sh\nexec '${CLI.join("' '")}' "$@"\n`);
-  const claude = (...args) => run([CLAUDE, ...args], { cwd, env });
-  const { code, stdout, stderr } = await claude(
-    ...["plugin", "install", "claudetto-capture", "--marketplace", source],
-  );
-  assertEquals(code, 0, stdout + stderr);
-  return { cwd, env, projects, claude };
+  const place = newUser(fake);
+  await installPlugin(place, source);
+  return { ...place, claude: (...args) => run([CLAUDE, ...args], place) };
 }
 
 /** The sessions that `/tokens --json` printed. */

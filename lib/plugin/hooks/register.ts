@@ -1,53 +1,15 @@
 /**
  * `/tokens` inside Claude Code: runs `claudetto-capture history` and prints
- * what it says. Claude Code loads this file by itself, with neither Deno nor Node.
+ * what it says, or sets the guard. Claude Code loads this folder by itself, with
+ * neither Deno nor Node.
  */
-
-/** The little that is used of what Claude Code hands to a hook. */
-interface Engine {
-  command: { register(command: Record<string, string>): Promise<unknown> };
-  session: {
-    id(): Promise<string>;
-    messages(): Promise<{ role: string }[]>;
-    version(): Promise<{ version: string }>;
-  };
-  process: {
-    run(argv: string[], options: { timeoutMs: number }): Promise<Ended>;
-  };
-}
-
-interface Ended {
-  exitCode: number;
-  stdout: string;
-  stderr: string;
-  isStdoutTruncated: boolean;
-}
-
-interface Start {
-  /** What draws the session. Null under `-p`. */
-  surface: string | null;
-}
-
-interface Typed {
-  args: string;
-  presentation: { columns: number };
-}
+import type { Engine, On, Typed } from "./engine.ts";
+import { enableGuard, registerGuard } from "./guard.ts";
+import { describeLimit, parseLimit } from "./guard_rules.ts";
 
 interface Answer {
   text: string;
   exitCode: number;
-}
-
-interface On {
-  (
-    event: "session.start",
-    hook: ($: Engine, e: Start, next: (e: Start) => unknown) => unknown,
-  ): void;
-  (
-    event: "command.run",
-    only: { command: string },
-    hook: ($: Engine, e: Typed) => unknown,
-  ): void;
 }
 
 const PROGRAM = "claudetto-capture";
@@ -70,16 +32,20 @@ const CUT_SHORT =
   `\nClaude Code shows no more than this. For all of it, run ${PROGRAM} history in a terminal.\n`;
 const NO_REPLY =
   "This session has no reply yet. /tokens all shows the earlier ones.";
+const BAD_AMOUNT =
+  "The guard takes dollars from 0.01 to 999999, as in /tokens guard 2.50, or off.\nNothing was changed.";
 
 export function register(on: On): void {
   let drawsMarkdown = false;
+  registerGuard(on);
 
   on("session.start", async ($, e, next) => {
     drawsMarkdown = Boolean(e.surface);
+    if (e.isInteractive && !await isTooOld($)) enableGuard();
     await $.command.register({
       name: "tokens",
       description: "What this session has cost, and where that went",
-      argumentHint: "[all] [flags]",
+      argumentHint: "[all] [flags] | guard [DOLLARS | off]",
     });
     return next(e);
   });
@@ -101,6 +67,7 @@ async function answer(
 ): Promise<Answer> {
   if (await isTooOld($)) return { text: TOO_OLD, exitCode: 1 };
   const words = wordsOf(args);
+  if (words[0] === "guard") return setGuard($, words.slice(1).join(" "));
   const all = words[0] === "all";
   const flags = words.slice(all ? 1 : 0);
   if (flags.includes("--live")) return { text: NO_LIVE, exitCode: 2 };
@@ -120,6 +87,14 @@ async function answer(
     const why = (error as Error).message;
     return { text: why.includes("ENOENT") ? NOT_INSTALLED : why, exitCode: 1 };
   }
+}
+
+/** Stores the guard's limit if one was typed, and says what is set. */
+async function setGuard($: Engine, typed: string): Promise<Answer> {
+  const limit = typed ? parseLimit(typed) : Number(await $.store.get("limit"));
+  if (limit === undefined) return { text: BAD_AMOUNT, exitCode: 2 };
+  if (typed) await $.store.set("limit", limit);
+  return { text: describeLimit(limit), exitCode: 0 };
 }
 
 async function isTooOld($: Engine): Promise<boolean> {
