@@ -172,6 +172,12 @@ Deno.test("the guard holds a looping prompt", async (test) => {
     assertEquals(fake.turns.c, 5);
   });
 
+  await test.step("a shell command after a Stop gets its reply", async () => {
+    await claude.press("!");
+    await claude.enter("echo; echo say-shell; echo");
+    await claude.shows("done-shell");
+  });
+
   await test.step("the third choice does not ask again", async () => {
     await claude.enter("loop-d");
     await claude.isAsked(/\$3\.00 in 3 turns/);

@@ -84,11 +84,10 @@ Deno.test("a cold prompt's question has the best price that is known, or none", 
     prompt_cache_likely_expired: true,
     estimated_cache_write_usd: 0.75,
   };
-  const ask = (usage, history) => rules.coldQuestion(usage, resume, history, 0);
-  assertMatch(ask(RESUMED, history), /150,000 tokens.*\$0\.75\. \/clear/);
-  // The figure from the resume is out of date after the first reply.
-  assertMatch(ask(cached(), history), /100,000 tokens.*\$0\.50\. \/clear/);
-  assertNotMatch(ask(cached(), []), /\$/);
+  const ask = (...known) => rules.coldQuestion(...known, 0);
+  assertMatch(ask(RESUMED, resume, history), /150,000.*\$0\.75\. \/clear/);
+  assertMatch(ask(cached(), undefined, history), /100,000.*\$0\.50\. \/clear/);
+  assertNotMatch(ask(cached(), undefined, []), /\$/);
 });
 
 Deno.test("a session that was resumed warm is cold once history says so", () => {

@@ -5,13 +5,16 @@
 import type { Beginning, Engine, On, Step, Submission } from "./engine.ts";
 import * as rules from "./guard_rules.ts";
 
-/** A question waits this long for `history`, and then does without it. */
-const HISTORY_MS = 2_000;
+/** The question about a cost waits this long for its cause, and then does without. */
+const CAUSE_MS = 2_000;
+/** The price of a cold prompt is what the user decides by, so it is worth a longer wait. */
+const PRICE_MS = 10_000;
 /** One spell of waiting, well within the 10 seconds that a hook may take. */
 const WAIT_MS = 2_000;
 const STOPPED = "The user stopped this subagent before it finished.";
 
 let isEnabled = false;
+/** How the conversation began, until its next request makes that out of date. */
 let beginning: Beginning | undefined;
 /** The main conversation works for the prompt that was typed last. */
 let latest = rules.newPrompt(Date.now());
@@ -89,6 +92,7 @@ export function registerGuard(on: On): void {
       if (e.agentId) yield { kind: "text", index: 0, text: STOPPED };
       return { ...e, answer: "", toolUses: [], stopReason: null, usage: null };
     }
+    if (!e.agentId) beginning = undefined;
     const reply = yield* next(e);
     const usd = await sessionCost($);
     prompt.usd += usd - (countedUsd ?? usd);
@@ -158,7 +162,8 @@ async function askAboutCost(
   prompt: rules.Prompt,
 ): Promise<void> {
   const since = new Date(prompt.startedAt).toISOString();
-  const rows = await readHistory($, ["--since", since, "--by", "owner"]);
+  const flags = ["--since", since, "--by", "owner"];
+  const rows = await readHistory($, flags, CAUSE_MS);
   const answer = await ask($, rules.costQuestion(prompt, rows), [
     rules.STOP,
     rules.GO_ON,
@@ -191,7 +196,7 @@ async function declinesColdPrompt($: Engine): Promise<boolean> {
   if (!await $.store.get("limit")) return false;
   const usage = await $.session.usage();
   if (!rules.mayBeCold(usage)) return false;
-  const history = await readHistory($, []);
+  const history = await readHistory($, [], PRICE_MS);
   const text = rules.coldQuestion(usage, beginning, history, Date.now());
   if (!text) return false;
   return await ask($, text, [rules.DO_NOT_SEND, rules.SEND]) !== rules.SEND;
@@ -219,6 +224,7 @@ async function ask(
 async function readHistory(
   $: Engine,
   flags: string[],
+  timeoutMs: number,
 ): Promise<rules.HistoryLine[]> {
   try {
     const { stdout, exitCode } = await $.process.run(
@@ -226,7 +232,7 @@ async function readHistory(
         ...["claudetto-capture", "history", "--json"],
         ...["--session", await $.session.id(), ...flags],
       ],
-      { timeoutMs: HISTORY_MS },
+      { timeoutMs },
     );
     if (exitCode) return [];
     return stdout.trim().split("\n").map((line) => JSON.parse(line));

@@ -94,7 +94,8 @@ export function mayBeCold(usage: Usage): boolean {
 /**
  * Gives the question for a prompt that may be cold, or undefined if it is not.
  * After a resume, Claude Code knows only how the cache stood at that moment,
- * so `history` tells whether it has expired since.
+ * and an older one knows no more at any time. Then `history` tells whether it
+ * has expired.
  */
 export function coldQuestion(
   usage: Usage,
@@ -102,13 +103,12 @@ export function coldQuestion(
   history: HistoryLine[],
   time: number,
 ): string | undefined {
-  const resumed = usage.promptCache ? undefined : beginning;
   const now = history.find(({ type }) => type === "now");
   const hasExpired = usage.promptCache ||
-    resumed?.prompt_cache_likely_expired ||
+    beginning?.prompt_cache_likely_expired ||
     Date.parse(now?.cache_expires ?? "") <= time;
   if (!hasExpired) return undefined;
-  const usd = resumed?.estimated_cache_write_usd ?? now?.cold_turn_usd;
+  const usd = beginning?.estimated_cache_write_usd ?? now?.cold_turn_usd;
   const tokens = tokensToWrite(usage).toLocaleString("en");
   const cost = usd ? `, for about ${formatDollars(usd)}` : "";
   return `The cache has expired, so this prompt writes ${tokens} tokens to it again${cost}. ` +
