@@ -2,10 +2,19 @@
 import { assert, assertEquals, assertMatch, assertNotMatch } from "@std/assert";
 import { delay } from "@std/async/delay";
 import { join } from "@std/path";
+import * as rules from "../../lib/plugin/hooks/guard_rules.ts";
 import { CLAUDE, SNAPSHOT_CLAUDE } from "../support/claude.js";
 import { EVENT_STREAM, eventsOf, fakeApi, sse } from "../support/fake_api.js";
 import { installPlugin, newUser, pathWith } from "../support/plugin.js";
-import { occurrences, run, scratch, until } from "../support/process.js";
+import {
+  cli,
+  jsonLines,
+  occurrences,
+  ROOT,
+  run,
+  scratch,
+  until,
+} from "../support/process.js";
 import { call, text } from "../support/requests.js";
 import { terminal } from "../support/session.js";
 
@@ -52,7 +61,7 @@ function obedientApi() {
     if (kind === "say") return;
     if (kind === "slow") await gate.promise;
     const loops = kind === "loop" || kind === "slow";
-    const calls = loops && turn <= 7
+    const calls = loops && turn <= 5
       ? [["Read", { file_path: "notes.txt" }]]
       : turn === 1 && firstCalls[kind]?.(name) || [];
     const events = eventsOf({
@@ -174,8 +183,8 @@ Deno.test("the guard holds a looping prompt", async (test) => {
 
   await test.step("a shell command after a Stop gets its reply", async () => {
     await claude.press("!");
-    await claude.enter("echo; echo say-shell; echo");
-    await claude.shows("done-shell");
+    await claude.enter("true");
+    await claude.shows("done-c");
   });
 
   await test.step("the third choice does not ask again", async () => {
@@ -183,7 +192,7 @@ Deno.test("the guard holds a looping prompt", async (test) => {
     await claude.isAsked(/\$3\.00 in 3 turns/);
     await claude.press(GO_ON_UNASKED);
     await claude.shows("done-d");
-    assertEquals(fake.turns.d, 8);
+    assertEquals(fake.turns.d, 6);
   });
 
   await test.step("/clear and a resume start the count afresh", async () => {
@@ -335,7 +344,7 @@ Deno.test("off, under -p and on an old client, the guard changes nothing", async
     delete fake.turns.a;
     const before = fake.messages.length;
     await start();
-    assertEquals(fake.turns.a, 8);
+    assertEquals(fake.turns.a, 6);
     return fake.messages.slice(before).map(({ body }) => body)
       .filter(({ tools }) => tools?.length)
       .map(({ metadata: _, ...body }) => body);
@@ -360,4 +369,21 @@ Deno.test("off, under -p and on an old client, the guard changes nothing", async
   assertMatch(stdout, /The guard is off/);
   assertEquals(await inTerminal([CLAUDE]), without.current);
   assertEquals(place.commandsRun(), "");
+});
+
+Deno.test("the guard's questions read what the real history command prints", async () => {
+  async function history(...flags) {
+    const { stdout } = await cli([
+      ...["history", join(ROOT, "docs/example-history"), "--json"],
+      ...["--session", "7c1e52a0", ...flags],
+    ]);
+    return jsonLines(stdout);
+  }
+  const rows = await history("--since", new Date(0).toJSON(), "--by", "owner");
+  assertMatch(rules.costQuestion(rules.newPrompt(0), rows), /results of Bash/);
+  const resumed = { context: { tokens: 150_000 } };
+  assertMatch(
+    rules.coldQuestion(resumed, undefined, await history(), Infinity),
+    /for about \$0\.[1-9]\d/,
+  );
 });

@@ -1,7 +1,5 @@
 import { assertEquals, assertMatch, assertNotMatch } from "@std/assert";
-import { join } from "@std/path";
 import * as rules from "../../lib/plugin/hooks/guard_rules.ts";
-import { cli, jsonLines, ROOT } from "../support/process.js";
 
 const costing = (usd, turns = 7) => ({ ...rules.newPrompt(0), usd, turns });
 const rowsOf = (...owners) => [
@@ -38,6 +36,8 @@ Deno.test("a question is due at each multiple of the limit that was not allowed"
   assertEquals(askedAt(costs, 5, rules.GO_ON), [5, 10.5, 27, 30]);
   assertEquals(askedAt(costs, 5, rules.GO_ON_UNASKED), [5]);
   assertEquals(askedAt(costs, 5, rules.STOP), [5]);
+  const inexact = [0.1, 0.3 - 0.1, 0.3];
+  assertEquals(askedAt(inexact, 0.1, rules.GO_ON), inexact);
   assertEquals(askedAt(costs, 0, rules.GO_ON), []);
   assertEquals(askedAt(costs, NaN, rules.GO_ON), []);
 });
@@ -115,21 +115,5 @@ Deno.test("a tool call that the Stop cut off is not offered for another try", ()
       "[Tool call did not complete: the turn was ended; re-run it.] [kept]",
     ),
     "[Request interrupted by user for tool use] [kept]",
-  );
-});
-
-Deno.test("the questions read what the real history command prints", async () => {
-  async function history(...flags) {
-    const { stdout } = await cli([
-      ...["history", join(ROOT, "docs/example-history"), "--json"],
-      ...["--session", "7c1e52a0", ...flags],
-    ]);
-    return jsonLines(stdout);
-  }
-  const rows = await history("--since", new Date(0).toJSON(), "--by", "owner");
-  assertMatch(rules.costQuestion(costing(5), rows), /the results of Bash/);
-  assertMatch(
-    rules.coldQuestion(RESUMED, {}, await history(), Infinity),
-    /about \$0\.11/,
   );
 });

@@ -87,7 +87,7 @@ export function registerGuard(on: On): void {
     countedUsd ??= await sessionCost($);
     await holdStep($, e, prompt, next.signal);
     if (prompt.isStopped) {
-      await stop($, e, prompt);
+      if (!next.signal.aborted) await stop($, e, prompt);
       // A subagent that could not be stopped ends here, with this as its result.
       if (e.agentId) yield { kind: "text", index: 0, text: STOPPED };
       return { ...e, answer: "", toolUses: [], stopReason: null, usage: null };

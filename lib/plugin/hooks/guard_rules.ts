@@ -49,8 +49,11 @@ export function describeLimit(limit: number): string {
 
 /** Tells whether the cost has reached a multiple of the limit that the user has not allowed. */
 export function isQuestionDue(prompt: Prompt, limit: number): boolean {
+  // In whole cents, so that a sum such as 4.999999 counts as the 5.00 that is shown.
+  const multiples = (usd: number) =>
+    Math.floor(Math.round(usd * 100) / Math.round(limit * 100));
   return limit > 0 && !prompt.isStopped &&
-    Math.floor(prompt.usd / limit) > Math.floor(prompt.allowedUsd / limit);
+    multiples(prompt.usd) > multiples(prompt.allowedUsd);
 }
 
 export function costQuestion(
