@@ -254,6 +254,13 @@ export const COPIED_TOGETHER_MS = 1000;
 export const READING_PAUSE_MS = 200;
 /** A typed prompt's label: enough to know it by, and one line of a terminal. */
 export const PROMPT_LABEL_CHARS = 80;
+/** The words of a refusal that a warning quotes: a sentence or two. */
+export const REFUSAL_CHARS = 160;
+/**
+ * A bill under this share of its prompt's estimate is no real one. Estimates are
+ * never off by that much, unless the prompt has fewer than so many tokens.
+ */
+export const LOW_USAGE = { share: 0.25, tokens: 1_000 };
 /** A transcript says where it runs before its first reply, well within this. */
 export const TRANSCRIPT_HEAD_LINES = 200;
 /** A recorded request builds on one of the last few. Each kept one takes memory. */

@@ -1,3 +1,5 @@
+import { canonicalPath } from "./paths.ts";
+
 /** The thing that a user would change to be rid of a part. */
 export type Owner =
   // A skill is named for its folder. `alias` is the name in its own file, if that differs.
@@ -48,4 +50,11 @@ export function parseOwner(text: string): Owner | undefined {
   const kind = NAMED_KINDS.find((kind) => text.startsWith(`${kind}:`));
   const name = kind && text.slice(kind.length + 1);
   return kind && name ? { kind, name } : undefined;
+}
+
+/** Returns the same owner, with a Windows path spelt in one way. */
+export function withCanonicalPath(owner: Owner): Owner {
+  if (owner.kind !== "file" && owner.kind !== "memory") return owner;
+  const name = canonicalPath(owner.name);
+  return name === owner.name ? owner : { ...owner, name };
 }

@@ -11,6 +11,7 @@ import {
 } from "../base/json.ts";
 import { type Bytes, decoded, limited } from "../proxy/body.ts";
 import type { ReplyHead } from "./traffic.ts";
+import { isFreeRefusal } from "../pricing/bill.ts";
 
 export interface ReplyFacts {
   model: string;
@@ -31,11 +32,12 @@ export async function readUsage(
 ): Promise<ReplyFacts> {
   const facts: ReplyFacts = { model: "", usage: null };
   let hasOutput = false;
-  const take = ({ model, usage, diagnostics, content, stop_reason }: Json) => {
+  const take = (message: Json) => {
+    const { model, usage, diagnostics, content } = message;
     const reason = asJson(asJson(diagnostics).cache_miss_reason).type;
     if (typeof reason === "string") facts.missReason = reason;
     hasOutput ||= asList(content).length > 0;
-    if (stop_reason === "refusal" && !hasOutput) facts.uncharged = true;
+    if (!hasOutput && isFreeRefusal(message)) facts.uncharged = true;
     facts.model = asText(model) || facts.model;
     if (isJson(usage)) facts.usage = overwritten(facts.usage ?? {}, usage);
   };

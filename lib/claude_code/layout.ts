@@ -114,6 +114,9 @@ export const BLOCKS = {
   skill: /^Base directory for this skill: .*?([^\\/\r\n]+)[\\/]?$/m,
   /** The text itself comes in a later block of the same message. */
   launch: /^Launching skill: (.+)/,
+  /** A message from another agent of a team, or from another session. */
+  teammate:
+    /^\s*(?:<(?:teammate|cross-session)-message\b|(?:Another Claude|A peer) session sent a message)/,
   marked: /^(?:<ide_selection>|\w+ hook feedback:)/,
   client:
     /^(?:<(?:local-command-\w+|task-notification|ide_opened_file)>|## Context Usage\n|Tool loaded\.$|\[Request interrupted by user)/,

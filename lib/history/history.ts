@@ -1,6 +1,6 @@
 /** The one loader of Claude Code's transcripts. It reads only what the cache lacks. */
 import { ALL_TIME } from "../base/time.ts";
-import type { LimitHit } from "../claude_code/transcript/lines.ts";
+import type { Refusal } from "../claude_code/transcript/refusals.ts";
 import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
@@ -47,7 +47,7 @@ export interface History extends Disposable {
   /** Reads the parts behind one of those summaries. The cache does not hold them. */
   analysis(summary: SessionSummary): Promise<SessionAnalysis>;
   /** Lists each refusal in the sessions that the filter may want, whatever its time. */
-  limitHits(filter: SessionFilter): Promise<LimitHit[]>;
+  refusals(filter: SessionFilter): Promise<Refusal[]>;
   /** Says what could not be read of the sessions that were asked for. */
   warnings(filter: SessionFilter): string[];
   /** From now on, sessions that are read stay open, and nothing more is written to the cache. */
@@ -192,9 +192,9 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     sessions: [],
     summaries,
     analysis: (summary) => readInDetail(taskOf.get(summary)!),
-    async limitHits(filter) {
+    async refusals(filter) {
       await readRecords(filter);
-      return wantedRecords(filter).flatMap((record) => record.limitHits);
+      return wantedRecords(filter).flatMap((record) => record.refusals);
     },
     warnings: (filter) => warningsOf(wantedRecords(filter), unlisted),
     startFollowing() {

@@ -112,7 +112,10 @@ export function createLabeller(): Labeller {
 
     for (const reply of replies) {
       const { subagent } = reply.thread;
-      const labels = subagent ? ofSubagent(reply, subagent) : own.get(reply)!;
+      const labels = {
+        ...subagent ? ofSubagent(reply, subagent) : own.get(reply)!,
+        account: reply.item.account,
+      };
       done.set(reply, last = last && isSame(last, labels) ? last : labels);
     }
     return [...done.values()];

@@ -10,14 +10,18 @@ import {
   startOfDay,
   WEEK_MS,
 } from "../base/time.ts";
-import type { LimitHit } from "../claude_code/transcript/lines.ts";
+import {
+  hasWindow,
+  type LimitHit,
+  type OtherRefusal,
+} from "../claude_code/transcript/refusals.ts";
 import { largestFirst } from "../base/numbers.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { limitInWords } from "../query/answer_words.ts";
 import type { ReportContext } from "../query/answers.ts";
 import {
   firstHits,
-  limitName,
+  isSameLimit,
   periodOf,
   type UsageLimit,
   usageLimitOf,
@@ -36,18 +40,17 @@ export interface Question extends SessionFilter {
 /** A question with its `latest` session and its last limit found. */
 export interface ResolvedQuestion extends Question {
   limit?: LimitHit;
+  /** The latest refusal after that limit, if it names no window. */
+  laterRefusal?: OtherRefusal;
 }
 
 export async function resolveQuestion(
   history: History,
   question: Question,
 ): Promise<ResolvedQuestion> {
-  const limit = question.lastLimit
-    ? await lastLimit(history, question.asked)
-    : undefined;
   const narrowed = {
     ...question,
-    ...limit && { ...periodOf(limit), family: limit.family, limit },
+    ...question.lastLimit && await lastLimit(history, question.asked),
   };
   if (question.session !== "latest") return narrowed;
   return {
@@ -103,12 +106,31 @@ export function warningsFor(
   history: History,
   question: ResolvedQuestion,
 ): string[] {
-  if (!question.compare) return history.warnings(question);
+  const { laterRefusal, compare } = question;
+  return [
+    ...compare
+      ? warningsForBoth(history, question)
+      : history.warnings(question),
+    ...laterRefusal ? [`a later refusal ${inWords(laterRefusal)}`] : [],
+  ];
+}
+
+function inWords({ hit, words }: OtherRefusal): string {
+  return `at ${
+    localTime(hit)
+  } names no window, so what used it up cannot be shown: "${words}"`;
+}
+
+function warningsForBoth(history: History, question: Question): string[] {
   const period = closedPeriod(question);
   const { since } = periodBefore(period);
   const warnings = history.warnings({ ...question, since });
-  const first = coverageOf(history, {})?.since ?? since;
-  if (first <= since) return warnings;
+  // The client deletes by last use, so an old session that was resumed proves nothing of its time.
+  const first = history.sessions.reduce(
+    (earliest, { lastReply = Infinity }) => Math.min(earliest, lastReply),
+    Infinity,
+  );
+  if (first <= since || first === Infinity) return warnings;
   const half = (period.until - first) / 2;
   const [unit, name] =
     ([[DAY_MS, "d"], [HOUR_MS, "h"], [MINUTE_MS, "m"]] as const).find((
@@ -119,7 +141,7 @@ export function warningsFor(
     : "";
   return [
     ...warnings,
-    `the transcripts begin on ${
+    `the transcripts are complete only from ${
       localTime(first)
     }, so they do not cover the earlier period. Compare a shorter one${shorter}`,
   ];
@@ -185,16 +207,28 @@ function periodBefore({ since, until }: Period): Period {
   };
 }
 
-async function lastLimit(history: History, now: number): Promise<LimitHit> {
+/** Finds the latest limit, and the filter that selects what counted towards it. */
+async function lastLimit(
+  history: History,
+  now: number,
+): Promise<Partial<ResolvedQuestion>> {
+  let other: OtherRefusal | undefined;
   // Mostly it was a moment ago, and older transcripts need not be read.
   for (const since of [now - WEEK_MS, 0]) {
-    const hits = await history.limitHits({ ...ALL_TIME, since });
-    const latest = firstHits(hits.filter(({ hit }) => hit >= since)).at(-1);
-    if (latest) return (await atFirstHit(history, [latest]))[0];
+    const refusals = (await history.refusals({ ...ALL_TIME, since }))
+      .filter(({ hit }) => hit >= since).sort((a, b) => a.hit - b.hit);
+    other = refusals.findLast((one): one is OtherRefusal => !hasWindow(one));
+    const latest = firstHits(refusals.filter(hasWindow)).at(-1);
+    if (!latest) continue;
+    const [limit] = await atFirstHit(history, [latest]);
+    const { family, account } = limit;
+    const laterRefusal = other && other.hit > limit.hit ? other : undefined;
+    return { ...periodOf(limit), family, account, limit, laterRefusal };
   }
-  throw new Error(
-    "no transcript shows a usage limit that was hit. For the last five hours, use --since 5h",
-  );
+  const why = other
+    ? `The latest refusal ${inWords(other)}`
+    : "For the last five hours, use --since 5h";
+  throw new Error(`no transcript shows a usage limit with its window. ${why}`);
 }
 
 /** A limit is the account's, so its figures are of all projects and sessions. */
@@ -204,7 +238,7 @@ async function limitsIn(
 ): Promise<UsageLimit[]> {
   const hits = question.limit ? [question.limit] : await atFirstHit(
     history,
-    (await history.limitHits(question)).filter(({ hit }) =>
+    (await history.refusals(question)).filter(hasWindow).filter(({ hit }) =>
       isWithin(hit, question)
     ),
   );
@@ -220,11 +254,9 @@ async function atFirstHit(
   hits: LimitHit[],
 ): Promise<LimitHit[]> {
   if (!hits.length) return [];
-  const names = new Set(hits.map(limitName));
-  const others = await history.limitHits(spanOf(hits));
-  return firstHits([...hits, ...others]).filter((hit) =>
-    names.has(limitName(hit))
-  );
+  const others = (await history.refusals(spanOf(hits))).filter(hasWindow);
+  return firstHits([...hits, ...others])
+    .filter((first) => hits.some((hit) => isSameLimit(first, hit)));
 }
 
 function spanOf(hits: LimitHit[]): Period {

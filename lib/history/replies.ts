@@ -2,7 +2,7 @@
 import { asJson, asList, asText, isCount, type Json } from "../base/json.ts";
 import { timeOf } from "../claude_code/transcript/lines.ts";
 import type { Reply } from "../ledger/turn.ts";
-import { billOf, promptTokens } from "../pricing/bill.ts";
+import { billOf, isFreeRefusal, promptTokens } from "../pricing/bill.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { isSelected, type ReplySelection } from "./selection.ts";
 import type { ThreadState } from "./thread_state.ts";
@@ -15,6 +15,8 @@ export interface HeldReply extends Reply {
   usage: Json;
   content: Json[];
   item: KeyedItem;
+  /** A fingerprint of its first line's time and content, which only a copy shares. */
+  opening: number;
   /** The thread that it was first seen in. */
   thread: ThreadState;
 }
@@ -29,6 +31,8 @@ export function createReplies(session: string): Replies {
   const all: HeldReply[] = [];
   const byKey = new Map<number, HeldReply>();
   const lineKeys = new Set<number>();
+  /** The replies that have one id and prompt size, whichever agent they are of. */
+  const alike = new Map<number, HeldReply[]>();
 
   function take(line: Json, thread: ThreadState): ReturnType<Replies["take"]> {
     const message = asJson(line.message);
@@ -40,17 +44,19 @@ export function createReplies(session: string): Replies {
     const keyOf = (value: unknown) => value ? fingerprint(value, seed) : 0;
     const lineKey = keyOf(line.uuid);
     const prompt = id && promptTokens(bill);
+    const sessionId = asText(line.sessionId ?? line.session_id) || session;
+    const sizeKey = keyOf(prompt && `${prompt} ${sessionId}`);
+    const agent = thread.subagent && (thread.subagent.id || thread.name);
     const keys = [
       keyOf(line.requestId),
       lineKey,
-      keyOf(
-        prompt &&
-          `${prompt} ${asText(line.sessionId ?? line.session_id) || session}`,
-      ),
+      agent && sizeKey ? fingerprint(agent, sizeKey) : sizeKey,
     ].filter(Boolean);
     const known = keys.map((key) => byKey.get(key)).find(Boolean) ??
+      copiedReply(alike.get(sizeKey), line, thread) ??
       (id && thread.open === id ? all[thread.latest! - 1] : undefined);
     const reply = known ?? begin(line, message, thread);
+    if (!known && sizeKey) alike.getOrInsert(sizeKey, []).push(reply);
     const { item } = reply;
     for (const key of keys.filter((key) => !byKey.has(key))) {
       byKey.set(key, reply);
@@ -59,13 +65,14 @@ export function createReplies(session: string): Replies {
     [thread.latest, thread.open] = [reply.request, id];
 
     // A reply's early lines have a stale `output_tokens`.
-    if (!known || bill.output > item.output) {
+    const addsIterations = usage.iterations && bill.output === item.output;
+    if (!known || bill.output > item.output || addsIterations) {
       [reply.usage, item.output] = [withoutEmptyFields(usage), bill.output];
     }
     item.stopped ||= Boolean(message.stop_reason);
     item.audited &&= thread.isAudit;
     reply.missReason ??= missReasonOf(message);
-    reply.uncharged = message.stop_reason === "refusal" && !item.output;
+    reply.uncharged = !item.output && isFreeRefusal(message);
     if (reply.thread === thread && !lineKeys.has(lineKey)) {
       for (const block of asList(message.content)) reply.content.push(block);
     }
@@ -84,6 +91,7 @@ export function createReplies(session: string): Replies {
       complete: true,
       usage: {},
       content: [],
+      opening: openingOf(line),
       item: {
         keys: [],
         time,
@@ -99,6 +107,25 @@ export function createReplies(session: string): Replies {
   }
 
   return { all, take };
+}
+
+/**
+ * Parallel agents behind a relay can get replies with one id and prompt size.
+ * So another agent's line is a copy only if it says the same at the same time,
+ * as a side question's does. The audit log copies every agent, at its own times.
+ */
+function copiedReply(
+  candidates: HeldReply[] = [],
+  line: Json,
+  { isAudit }: ThreadState,
+): HeldReply | undefined {
+  if (isAudit || !candidates.length) return candidates[0];
+  const opening = openingOf(line);
+  return candidates.find((reply) => reply.opening === opening);
+}
+
+function openingOf({ timestamp, message }: Json): number {
+  return fingerprint([timestamp, asJson(message).content]);
 }
 
 /** A reply as the ledger takes it, with what the period and the other sessions say. */

@@ -1,5 +1,6 @@
 /** Which of a session's replies count: those in the period that are no copy of an earlier session's. */
 import { dayOf, isWithin, type Period } from "../base/time.ts";
+import { mayShareAccount } from "../claude_code/transcript/refusals.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import {
@@ -13,6 +14,8 @@ import {
 export interface ReplyFilter extends Period {
   /** Only the models with this in their id. */
   family?: string;
+  /** Leaves out the replies that are known to be another account's. */
+  account?: number;
 }
 
 /** What other sessions say of this one's items, each by one of its keys. */
@@ -43,7 +46,7 @@ export function isSelected(
   item: KeyedItem,
   selection: ReplySelection,
 ): boolean {
-  return passes(selection.filter, item.time, item.model) &&
+  return passes(selection.filter, item) &&
     !isCopy(item, selection);
 }
 
@@ -53,17 +56,18 @@ export function hasReplies(
   { filter, copies }: ReplySelection,
 ): boolean {
   const copied = itemsWith(record, copies);
-  return record.models.some((model, at) =>
-    model !== null && passes(filter, record.times[at], model) && !copied.has(at)
+  const { models, times, accounts } = record;
+  return models.some((model, at) =>
+    model !== null && !copied.has(at) &&
+    passes(filter, { time: times[at], model, account: accounts[at] })
   );
 }
 
 function passes(
   filter: ReplyFilter,
-  time: number | undefined,
-  model: string | null,
+  { time, model, account }: Pick<KeyedItem, "time" | "model" | "account">,
 ): boolean {
-  return isWithin(time, filter) &&
+  return isWithin(time, filter) && mayShareAccount({ account }, filter) &&
     (!filter.family || Boolean(model?.includes(filter.family)));
 }
 
@@ -73,7 +77,7 @@ function passes(
  * It also holds how many fall on each day, which depends on the time zone.
  */
 export function summaryCacheKey(
-  { times }: SessionRecord,
+  { times, accounts }: SessionRecord,
   { filter, copies, finals, earlierTotals }: ReplySelection,
   prices: Prices,
 ): number {
@@ -82,6 +86,7 @@ export function summaryCacheKey(
     times.filter((time) => time !== undefined && time < filter.since).length,
     times.filter((time) => !isWithin(time, filter)).length,
     filter.family ?? "",
+    accounts.filter((account) => !mayShareAccount({ account }, filter)),
     [...byDay].map(([day, some]) => [day, some.length]),
     [...copies],
     [...finals],

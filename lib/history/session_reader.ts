@@ -5,11 +5,11 @@ import {
   autoCompactedAt,
   isReply,
   isScripted,
-  type LimitHit,
-  limitHitOn,
   searchesOn,
+  subagentResultOn,
   timeOf,
 } from "../claude_code/transcript/lines.ts";
+import { type Refusal, refusalOn } from "../claude_code/transcript/refusals.ts";
 import {
   ownerInRepository,
   worktreeEntered,
@@ -19,6 +19,7 @@ import { createLedger } from "../ledger/ledger.ts";
 import { addUnreportedOutput, priceTurn } from "../ledger/priced_turn.ts";
 import type { SessionAnalysis } from "../ledger/summary.ts";
 import { bareModel, type Prices } from "../pricing/prices.ts";
+import { createAccounts } from "./accounts.ts";
 import { createLabeller } from "./labels.ts";
 import { createReplies, type HeldReply, replyIn } from "./replies.ts";
 import {
@@ -64,7 +65,10 @@ export function openSession(session: Session, prices: Prices): SessionReader {
   };
   /** The results whose searches were counted, by their call's id. */
   const searched = new Set<unknown>();
-  const limitHits: LimitHit[] = [];
+  const accounts = createAccounts();
+  const refusals: Refusal[] = [];
+  /** By the id of each subagent that was started, the reply that started it. */
+  const subagentCalls = new Map<string, HeldReply>();
   const autoCompactions: { time: number; tokens: number }[] = [];
   const marks: Mark[] = [];
   const collectMarks = markCollector(marks);
@@ -78,13 +82,13 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     );
     const reply = isReply(line) ? takeReply(line, state, thread) : undefined;
     if (line.type === "user") {
-      noteSearches(line, state);
+      if (state.latest) noteResult(line, replies.all[state.latest - 1]);
       state.open = undefined;
     }
     if (reply || line.type !== "assistant") uses.note(line, reply?.item);
     if (state.name === session.files[0].path) noteMain(line, reply);
-    const hit = limitHitOn(line);
-    if (hit) limitHits.push(hit);
+    const refusal = refusalOn(line);
+    if (refusal) refusals.push(refusal);
     labeller.note(line, state, reply);
     thread.add(line, reply?.request);
   }
@@ -110,19 +114,22 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     return reply;
   }
 
-  function noteSearches(line: Json, { latest }: ThreadState): void {
+  /** Notes the subagent or the web searches that a result of this reply's calls records. */
+  function noteResult(line: Json, reply: HeldReply): void {
+    const subagent = subagentResultOn(line);
+    if (subagent) subagentCalls.getOrInsert(subagent, reply);
     const searches = searchesOn(line);
-    if (!searches || !latest) return;
+    if (!searches) return;
     const call = blocksOf(asJson(line.message).content)[0]?.tool_use_id ??
       line.uuid;
     if (searched.has(call)) return;
     searched.add(call);
-    const reply = replies.all[latest - 1];
     reply.searches = (reply.searches ?? 0) + searches;
   }
 
   function noteMain(line: Json, reply?: HeldReply): void {
     collectMarks(line);
+    accounts.note(line);
     if (line.entrypoint) headless ??= isScripted(line.entrypoint);
     if (reply || line.subtype === "compact_boundary") justCompacted = !reply;
     const tokens = autoCompactedAt(line);
@@ -141,6 +148,18 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     const turn = priceTurn({ request, reply }, new Map());
     addUnreportedOutput(turn, ledger.unreportedOutput(request));
     return { started, ...turn.total };
+  }
+
+  /** The oldest clients do not name their subagents, so one with no id may be any. */
+  function missingSubagents(selection: ReplySelection): number {
+    const ids = [...threads.keys()].flatMap(({ subagent }) =>
+      subagent?.id ?? []
+    );
+    const found = new Set(ids);
+    const missing = [...subagentCalls].filter(([id, { item }]) =>
+      !found.has(id) && isSelected(item, selection)
+    );
+    return found.has("") ? 0 : missing.length;
   }
 
   function analyse(selection: ReplySelection): SessionAnalysis {
@@ -165,7 +184,13 @@ export function openSession(session: Session, prices: Prices): SessionReader {
     const autoCompaction = autoCompactions
       .findLast(({ time }) => time < selection.filter.until);
     return {
-      summary: { ...summary, beyondReplies, justCompacted, autoCompaction },
+      summary: {
+        ...summary,
+        beyondReplies,
+        justCompacted,
+        autoCompaction,
+        missingSubagents: missingSubagents(selection),
+      },
       detail,
     };
   }
@@ -173,14 +198,19 @@ export function openSession(session: Session, prices: Prices): SessionReader {
   return {
     read(files) {
       lines.read(files);
+      const items = [
+        ...replies.all.map(({ item }) => item),
+        ...uses.items(),
+        ...marks,
+      ];
+      for (const item of items) item.account = accounts.at(item.time);
       return {
-        ...recordedItems([
-          ...replies.all.map(({ item }) => item),
-          ...uses.items(),
-          ...marks,
-        ]),
+        ...recordedItems(items),
         totals: marks.map(({ start, dollars }) => ({ start, dollars })),
-        limitHits: [...limitHits],
+        refusals: refusals.map((one) => ({
+          ...one,
+          account: accounts.at(one.hit),
+        })),
         damage: damaged + lines.damage(),
         unreadable: lines.unreadable(),
       };

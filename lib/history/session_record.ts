@@ -1,10 +1,11 @@
 /** What other sessions need to know of one, whatever the period and the prices. */
-import type { LimitHit } from "../claude_code/transcript/lines.ts";
+import type { Refusal } from "../claude_code/transcript/refusals.ts";
 
 /** A session's items, as one list for each field. That loads faster than objects, and few are needed as objects. */
 interface Items {
   times: (number | undefined)[];
   models: (string | null)[];
+  accounts: (number | undefined)[];
   outputs: number[];
   stopped: boolean[];
   audited: boolean[];
@@ -15,7 +16,7 @@ interface Items {
 
 export interface SessionRecord extends Items {
   totals: RunningTotal[];
-  limitHits: LimitHit[];
+  refusals: Refusal[];
   /** How many lines or records could not be used. */
   damage: number;
   /** By the path of each file that could not be opened, the reason. */
@@ -27,6 +28,7 @@ export interface KeyedItem {
   time?: number;
   /** Null unless this is a reply. */
   model: string | null;
+  account?: number;
   output: number;
   stopped: boolean;
   /** It is only in Cowork's audit log, so any transcript that has it comes first. */
@@ -54,6 +56,7 @@ export function recordedItems(all: KeyedItem[]): Items {
   return {
     times: all.map(({ time }) => time),
     models: all.map(({ model }) => model),
+    accounts: all.map(({ account }) => account),
     outputs: all.map(({ output }) => output),
     stopped: all.map(({ stopped }) => stopped),
     audited: all.map(({ audited }) => audited),

@@ -47,7 +47,7 @@ export function sessionsOf(transcripts: Transcript[]): Session[] {
     elapsed(b.started, a.started) ||
     b.size - a.size || (a.path < b.path ? -1 : 1)
   );
-  return [...Map.groupBy(sorted, (file) => file.session)].map(
+  return [...Map.groupBy(sorted, sessionFinder(sorted))].map(
     ([id, files]): Session => {
       const place = files.find(({ place }) => place.cwd)?.place;
       const worktree = place && findWorktree(place);
@@ -70,6 +70,34 @@ export function sessionsOf(transcripts: Transcript[]): Session[] {
       };
     },
   ).sort((a, b) => earliestFirst(a.files[0], b.files[0]));
+}
+
+/**
+ * Returns a function that gives the id of a file's session. That is usually the
+ * file's name. But people also save different sessions under one name, such as
+ * `transcript.jsonl`, and those go by the id in their lines.
+ */
+function sessionFinder(files: Transcript[]): (file: Transcript) => string {
+  const mains = files.filter(({ kind }) => kind === "main");
+  const originOf = ({ writtenIn, session, started }: Transcript) =>
+    writtenIn || `${session}-${started}`;
+  const originsByName = new Map<string, Set<string>>();
+  for (const file of mains.filter(({ firstReply }) => firstReply)) {
+    originsByName.getOrInsert(file.session, new Set()).add(originOf(file));
+  }
+  const idOfMain = (file: Transcript) =>
+    (originsByName.get(file.session)?.size ?? 0) > 1
+      ? originOf(file)
+      : file.session;
+  const ids = new Set(mains.map(idOfMain));
+  const byOrigin = new Map(
+    mains.map((file) => [originOf(file), idOfMain(file)]),
+  );
+  return (file) => {
+    if (file.kind === "main") return idOfMain(file);
+    const named = [file.session, file.writtenIn].find((id) => ids.has(id));
+    return named ?? byOrigin.get(file.writtenIn) ?? file.session;
+  };
 }
 
 /** Whether a session may have a reply that the filter wants. */

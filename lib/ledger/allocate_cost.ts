@@ -13,7 +13,7 @@ import { dollarsFor, WEIGHTS } from "../pricing/prices.ts";
 import { type Size, tokensUnder } from "./sizes.ts";
 import { AREAS } from "./request_paths.ts";
 import type { IndexedRequest } from "./indexed_request.ts";
-import type { Node } from "./prompt_tree.ts";
+import { type Node, runningTotals } from "./prompt_tree.ts";
 import { unrecordedStarts } from "./unrecorded_start.ts";
 
 export interface Allocation {
@@ -176,12 +176,4 @@ function startOf(bill: Bill, tokens: number): Bill {
     tokens -= start[rate];
   }
   return start;
-}
-
-function runningTotals(nodes: Node[], own: (node: Node) => number): number[] {
-  const totals: number[] = [];
-  for (const node of nodes) {
-    totals.push(own(node) + (node.parent ? totals[node.parent.id] : 0));
-  }
-  return totals;
 }

@@ -16,6 +16,7 @@ import { conversationNamer, splitConversations } from "./conversations.ts";
 import { type BilledTurn, isBilled, type PricedTurn } from "./priced_turn.ts";
 import { conversationFacts, partFacts, type SavingsFinder } from "./facts.ts";
 import { gapsIn } from "./gaps.ts";
+import { hasLowUsage } from "./low_usage.ts";
 import { openingOf } from "./opening.ts";
 import { type Size, sizesOf } from "./sizes.ts";
 import { promptCosts, turnRowMaker } from "./costs.ts";
@@ -131,6 +132,7 @@ export function analysisOf(
       turnsByOwner: costs.turnsByOwner,
       opening: firstMain && openingOf(firstMain.billed, sizes),
       uses,
+      hasLowUsage: hasLowUsage(own, tree.nodes),
       savings: savingsIn({
         id: heading.id,
         client,

@@ -1,6 +1,6 @@
 /** Takes the turns of one run or session, and can be read at any point. */
 import type { Json } from "../base/json.ts";
-import type { Owner } from "../base/owner.ts";
+import { type Owner, withCanonicalPath } from "../base/owner.ts";
 import { maskOwner } from "../base/secrets.ts";
 import type { Heading, SessionAnalysis } from "./summary.ts";
 import { parentFinder } from "./conversations.ts";
@@ -32,7 +32,7 @@ export function createLedger(
   prices: Prices = new Map(),
   rename = (owner: Owner) => owner,
 ): Ledger {
-  const shownAs = (owner: Owner) => maskOwner(rename(owner));
+  const shownAs = (owner: Owner) => maskOwner(rename(withCanonicalPath(owner)));
   const tree = createPromptTree(shownAs);
   const findParent = parentFinder();
   const requests = new Map<

@@ -1,5 +1,5 @@
 /** A request with its reply, priced. */
-import { asText } from "../base/json.ts";
+import { asText, type Json } from "../base/json.ts";
 import {
   add,
   type Amount,
@@ -10,12 +10,16 @@ import {
 import {
   type Bill,
   billOf,
-  iterationsOf,
+  extraIterations,
   passesOf,
   promptTokens,
   searchesIn,
 } from "../pricing/bill.ts";
-import { DOLLARS_A_SEARCH, ratesFor } from "../pricing/list_prices.ts";
+import {
+  billedModel,
+  DOLLARS_A_SEARCH,
+  ratesFor,
+} from "../pricing/list_prices.ts";
 import type { Prices, Rates } from "../pricing/prices.ts";
 import type { IndexedRequest } from "./indexed_request.ts";
 import type { Reply } from "./turn.ts";
@@ -65,37 +69,33 @@ export function priceTurn(
     extras,
     total,
   };
-  if (!reply?.usage || reply.uncharged || reply.dryRun) return turn;
+  if (!reply?.usage || reply.dryRun) return turn;
 
   const { usage, started } = reply;
-  const passes = passesOf(usage);
   // A price tier goes by the size of one prompt, not of all its passes.
-  const rates = ratesFor(
-    model,
-    usage,
-    promptTokens(passes[0]),
-    started,
-    prices,
-  );
-  const bill = billOf(usage);
-  add(output, outputAmount(bill.output, rates));
-  for (
-    const iteration of iterationsOf(usage, "compaction", "advisor_message")
-  ) {
-    const own = billOf(iteration);
-    const by = asText(iteration.model) || model;
-    const terms = by === model ? usage : { inference_geo: usage.inference_geo };
-    add(
-      extras,
-      amountOf(own, ratesFor(by, terms, promptTokens(own), started, prices)),
-    ).tokens += own.output;
+  const ratesOn = (name: string, terms: Json, bill: Bill) =>
+    ratesFor(
+      billedModel(name, indexed?.model),
+      terms,
+      promptTokens(bill),
+      started,
+      prices,
+    );
+  for (const iteration of extraIterations(usage)) {
+    const [own, by] = [billOf(iteration), asText(iteration.model) || model];
+    const terms = by === model
+      ? usage
+      : { inference_geo: usage.inference_geo, speed: iteration.speed };
+    add(extras, amountOf(own, ratesOn(by, terms, own))).tokens += own.output;
   }
   extras.cost += (searchesIn(usage) + (reply.searches ?? 0)) * DOLLARS_A_SEARCH;
-  for (
-    const share of [amountOf({ ...bill, output: 0 }, rates), output, extras]
-  ) {
-    add(total, share);
-  }
+  add(total, extras);
+  if (reply.uncharged) return turn;
+
+  const [bill, passes] = [billOf(usage), passesOf(usage)];
+  const rates = ratesOn(model, usage, passes[0]);
+  add(output, outputAmount(bill.output, rates));
+  add(add(total, amountOf({ ...bill, output: 0 }, rates)), output);
   return { ...turn, rates, passes: promptTokens(bill) ? passes : [] };
 }
 

@@ -104,6 +104,18 @@ export function pathTo(end: Node): Node[] {
   return tails(end, undefined)[0];
 }
 
+/** Returns, for each node, the sum of `own` over the path to it. */
+export function runningTotals(
+  nodes: Node[],
+  own: (node: Node) => number,
+): number[] {
+  const totals: number[] = [];
+  for (const node of nodes) {
+    totals.push(own(node) + (node.parent ? totals[node.parent.id] : 0));
+  }
+  return totals;
+}
+
 function addNode(
   nodes: Node[],
   parent: Node | undefined,

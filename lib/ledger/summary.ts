@@ -47,6 +47,10 @@ export interface SessionSummary extends Heading {
   justCompacted?: boolean;
   /** When the client last compacted its main conversation unasked, and at what size. */
   autoCompaction?: { time: number; tokens: number };
+  /** How many of its subagents have no transcript, so that their cost is missing. */
+  missingSubagents?: number;
+  /** Most of its replies report far fewer tokens than their prompts held, as some relays do. */
+  hasLowUsage: boolean;
   savings: Saving[];
   warnings: string[];
 }

@@ -77,6 +77,8 @@ export interface ReplyLabels {
   effort: string | null;
   /** How the client was started, such as `cli` or `sdk-py`. */
   entrypoint: string | null;
+  /** A number that stands for the account. No output shows it. */
+  account?: number;
   /** What the user last typed. */
   prompt: TypedPrompt | null;
 }

@@ -1,5 +1,5 @@
 import { CACHE_MISS } from "../../limits.ts";
-import { asJson, asList, isCount, type Json } from "../base/json.ts";
+import { asJson, asList, asText, isCount, type Json } from "../base/json.ts";
 import { sum } from "../base/numbers.ts";
 import { CLIENT_LEFT } from "../base/status.ts";
 
@@ -24,6 +24,9 @@ export const PROMPT_RATES = [
 export const LIFE_MS = { "5m": 300_000, "1h": 3_600_000 };
 
 export type Lifetime = keyof typeof LIFE_MS;
+
+/** As Anthropic's page on the price of refusals lists them. */
+const BILLED_REFUSALS = ["bio", "frontier_llm", "reasoning_extraction"];
 
 /** Whether the reply was an error, for which nothing is billed. */
 export function isRejected(
@@ -54,17 +57,45 @@ export function billOf(usage: Json): Bill {
  */
 export function passesOf(usage: Json): Bill[] {
   const total = billOf(usage);
-  const passes = iterationsOf(usage, "message").map(billOf);
+  const declined = declinedAttempts(usage).flat();
+  const passes = iterationsOf(usage, "message", "fallback_message")
+    .filter((iteration) => !declined.includes(iteration)).map(billOf);
   const addUp = PROMPT_RATES.every((rate) =>
     sum(passes.map((pass) => pass[rate])) === total[rate]
   );
   return passes.length && addUp ? passes : [total];
 }
 
-/** Each has the fields of a usage. Only `message` ones are in a reply's totals. */
+/** Lists the iterations that are billed, but are not in a reply's totals. */
+export function extraIterations(usage: Json): Json[] {
+  const withOutput = declinedAttempts(usage)
+    .filter((attempt) => attempt.some((one) => billOf(one).output));
+  return [
+    ...iterationsOf(usage, "compaction", "advisor_message"),
+    ...withOutput.flat(),
+  ];
+}
+
+/** Lists the iterations of each model that declined, before a fallback model answered. */
+function declinedAttempts(usage: Json): Json[][] {
+  const [answer] = iterationsOf(usage, "fallback_message");
+  if (!answer) return [];
+  const declined = iterationsOf(usage, "message")
+    .filter(({ model }) => model !== answer.model);
+  return [...Map.groupBy(declined, ({ model }) => model).values()];
+}
+
+/** Whether a reply with no output is a refusal that costs nothing. Those of some categories are billed even so. */
+export function isFreeRefusal({ stop_reason, stop_details }: Json): boolean {
+  const category = asText(asJson(stop_details).category);
+  return stop_reason === "refusal" && !BILLED_REFUSALS.includes(category);
+}
+
+/** Lists a usage's iterations of some types. Each has the fields of a usage. */
 export function iterationsOf(
   usage: Json,
-  ...types: ("message" | "compaction" | "advisor_message")[]
+  ...types:
+    ("message" | "fallback_message" | "compaction" | "advisor_message")[]
 ): Json[] {
   return asList(usage.iterations).filter(({ type }) =>
     types.some((wanted) => wanted === type)

@@ -12,7 +12,7 @@ import {
 } from "./prices.ts";
 
 // From Anthropic's price list.
-const FAST_MODE = 2;
+const FAST_MODE = { usual: 2, earlyOpus: 6 };
 const US_INFERENCE = 1.1;
 const REGIONAL_BEDROCK = 1.1;
 export const DOLLARS_A_SEARCH = 0.01;
@@ -47,7 +47,7 @@ export function ratesFor(
   const base = ownPrice(model, prices) ??
     listRates(bareModel(model), prompt, started);
   if (!base) return undefined;
-  const factor = (usage.speed === "fast" ? FAST_MODE : 1) *
+  const factor = (usage.speed === "fast" ? fastModeFactor(model) : 1) *
     (usage.inference_geo === "us" ? US_INFERENCE : 1) *
     // A price that was given for this very id has the region in it.
     (isRegional(model) && !prices.has(model) ? REGIONAL_BEDROCK : 1);
@@ -56,6 +56,18 @@ export function ratesFor(
     rates.join(),
     () => Object.fromEntries(rates),
   );
+}
+
+function fastModeFactor(model: string): number {
+  const isEarly = /^claude-opus-4-[67]\b/.test(bareModel(model));
+  return isEarly ? FAST_MODE.earlyOpus : FAST_MODE.usual;
+}
+
+/** Bedrock's replies name only the model, so its region is taken from the id in the request. */
+export function billedModel(replied: string, requested = ""): string {
+  const [region] = /^.*anthropic\.(?=claude-)/.exec(requested) ?? [];
+  if (!region || !replied.startsWith("claude-")) return replied;
+  return bareModel(requested) === replied ? requested : region + replied;
 }
 
 /** Whether it is a Bedrock id of one region, for a model from 4.5 on. */

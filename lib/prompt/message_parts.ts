@@ -73,6 +73,13 @@ export function messageParts(
         name: "summary",
       };
     }
+    if (BLOCKS.teammate.test(text)) {
+      return {
+        group: "conversation",
+        owner: { kind: "result", name: "SendMessage" },
+        name: "teammate's message",
+      };
+    }
     if (BLOCKS.client.test(text)) {
       return { group: "context", owner: CLIENT, name: brief(text) };
     }

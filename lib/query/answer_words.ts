@@ -3,7 +3,7 @@ import { percent } from "../format/figures.ts";
 import { formatDollars } from "../format/money.ts";
 import { formatInteger, plural } from "../base/text.ts";
 import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
-import type { LimitHit } from "../claude_code/transcript/lines.ts";
+import type { LimitHit } from "../claude_code/transcript/refusals.ts";
 import { asSubject } from "../findings/words.ts";
 import type { Comparison, Effects } from "./comparison.ts";
 import { KIND_LABELS } from "../format/labels.ts";

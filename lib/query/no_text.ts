@@ -33,7 +33,7 @@ export function withoutText(source: Source): Source {
       earlier: context.earlier &&
         { ...context.earlier, summaries: context.earlier.summaries.map(bare) },
     },
-    warnings: [...new Set(warnings.map(warningWithoutPaths))],
+    warnings: [...new Set(warnings.map(bareWarning))],
   });
   const results = new WeakMap<Loaded, Loaded>();
   return {
@@ -49,11 +49,12 @@ export function withoutText(source: Source): Source {
   };
 }
 
-/** A path can hold spaces, so there is no telling where one ends. */
-function warningWithoutPaths(warning: string): string {
-  return /[\\/]/.test(warning)
+/** Drops the words that a warning quotes at its end. One with a path goes whole, as there is no telling where a path ends. */
+function bareWarning(warning: string): string {
+  const unquoted = warning.replace(/: ".*"$/s, "");
+  return /[\\/]/.test(unquoted)
     ? "a file or folder could not be read, and is left out. Run this without --no-text to see which"
-    : warning;
+    : unquoted;
 }
 
 function bareDetail(detail: Detail, aliases: Aliases): Detail {

@@ -1,6 +1,9 @@
 /** The usage limits that were hit, and what had been used by then. */
 import type { Period } from "../base/time.ts";
-import type { LimitHit } from "../claude_code/transcript/lines.ts";
+import {
+  type LimitHit,
+  mayShareAccount,
+} from "../claude_code/transcript/refusals.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { type CostGroup, totalOf } from "./group.ts";
@@ -11,15 +14,21 @@ export interface UsageLimit extends LimitHit {
   used: CostGroup<TurnRow>;
 }
 
-/** Returns a name that all refusals of one limit share. */
-export function limitName({ kind, resets }: LimitHit): string {
-  return `${kind} ${resets}`;
+export function isSameLimit(a: LimitHit, b: LimitHit): boolean {
+  return a.kind === b.kind && a.resets === b.resets && mayShareAccount(a, b);
 }
 
-/** Returns the first refusal of each limit, in order of time. */
+/** Returns the first refusal of each limit, in order of time, with what its later ones add. */
 export function firstHits(hits: LimitHit[]): LimitHit[] {
-  const inOrder = hits.toSorted((a, b) => a.hit - b.hit);
-  return [...Map.groupBy(inOrder, limitName).values()].map(([first]) => first);
+  const firsts: LimitHit[] = [];
+  for (const one of hits.toSorted((a, b) => a.hit - b.hit)) {
+    const first = firsts.findLast((earlier) => isSameLimit(earlier, one));
+    if (first) {
+      first.account ??= one.account;
+      first.family ??= one.family;
+    } else firsts.push({ ...one });
+  }
+  return firsts;
 }
 
 /** Returns the period from the start of a limit's window up to and including its hit. */
@@ -28,11 +37,12 @@ export function periodOf({ from, hit }: LimitHit): Period {
 }
 
 export function countsTowards(
-  { from, hit, family = "" }: LimitHit,
-  { replied, labels: { model } }: TurnRow,
+  limit: LimitHit,
+  { replied, labels }: TurnRow,
 ): boolean {
+  const { from, hit, family = "" } = limit;
   return replied !== undefined && replied >= from && replied <= hit &&
-    (model ?? "").includes(family);
+    (labels.model ?? "").includes(family) && mayShareAccount(limit, labels);
 }
 
 export function usageLimitOf(

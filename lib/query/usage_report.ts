@@ -7,6 +7,7 @@ import { type Measure, measureOf } from "../pricing/amount.ts";
 import { rounded } from "../pricing/prices.ts";
 import { type CostGroup, rankBy, totalOf } from "./group.ts";
 import { type OwnerTotal, ownerTotals, USABLE } from "./owners.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface UsageReport {
   summaries: SessionSummary[];
@@ -49,7 +50,7 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
     beyondReplies: rounded(
       sumOrNull(summaries.map((summary) => summary.beyondReplies)),
     ),
-    warnings: [...new Set([...warningsOf(summaries), ...missingPrices(turns)])],
+    warnings: warningsOf(summaries, turns),
   };
 }
 
@@ -58,23 +59,4 @@ export function turnsOf(summaries: SessionSummary[]): TurnRow[] {
   const all: TurnRow[] = [];
   for (const { turns } of summaries) for (const turn of turns) all.push(turn);
   return all;
-}
-
-/** A warning that starts with a number of requests is about one run, so among several it names its run. */
-function warningsOf(summaries: SessionSummary[]): string[] {
-  return summaries.flatMap(({ id, warnings }) =>
-    warnings.map((text) =>
-      summaries.length > 1 && /^\d/.test(text) ? `${id}: ${text}` : text
-    )
-  );
-}
-
-function missingPrices(turns: TurnRow[]): string[] {
-  const models = new Set(
-    turns.filter(({ unpriced }) => unpriced)
-      .map(({ labels }) => labels.model ?? "a reply with no model"),
-  );
-  if (!models.size) return [];
-  const names = [...models].sort().join(", ");
-  return [`no price is known for ${names}; use --prices FILE to see costs`];
 }

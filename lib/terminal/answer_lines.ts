@@ -30,6 +30,7 @@ export function limitLine(limit: UsageLimit): object {
   return {
     type: "limit",
     kind: limit.kind,
+    model: limit.family ?? null,
     from: isoTime(limit.from),
     hit: isoTime(limit.hit),
     resets: isoTime(limit.resets),

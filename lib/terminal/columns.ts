@@ -1,10 +1,7 @@
 /** Laying text out in a terminal's columns. */
+import stringWidth from "fast-string-width";
 import { COLUMNS, ROWS } from "../../limits.ts";
 import { plain } from "../base/text.ts";
-
-/** East Asian and emoji characters, which take two columns. */
-const WIDE =
-  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
 
 const BAR_WIDTH = 10;
 const EIGHTHS = " ▏▎▍▌▋▊▉";
@@ -19,15 +16,16 @@ export function columns(
   width: number = COLUMNS,
 ): string[] {
   const widths = [...align].map((_, column) =>
-    Math.max(...rows.map((row) => row[column].length))
+    Math.max(...rows.map((row) => widthOf(row[column])))
   );
   return rows.map((row) => {
-    const start = widths.map((cell, column) =>
-      align[column] === "r"
-        ? row[column].padStart(cell)
-        : row[column].padEnd(cell)
-    ).join("  ");
-    return `${start}  ${fit(row[align.length], width - start.length - 2)}`
+    const start = widths.map((cell, column) => {
+      const blanks = " ".repeat(cell - widthOf(row[column]));
+      return align[column] === "r"
+        ? blanks + row[column]
+        : row[column] + blanks;
+    }).join("  ");
+    return `${start}  ${fit(row[align.length], width - widthOf(start) - 2)}`
       .trimEnd();
   });
 }
@@ -46,22 +44,22 @@ export function folded<T, Row>(
 
 /** Cuts the middle out of a text that is too wide: both ends of a name matter. */
 export function fit(text: string, width: number = COLUMNS): string {
-  const chars = [...plain(text)];
+  const line = plain(text);
+  if (widthOf(line) <= width) return line;
+  const chars = [...new Intl.Segmenter().segment(line)].map(({ segment }) =>
+    segment
+  );
   const take = (some: string[], room: number) =>
-    some.filter((char) => (room -= WIDE.test(char) ? 2 : 1) >= 0);
-  if (take(chars, width).length === chars.length) return chars.join("");
+    some.filter((char) => (room -= widthOf(char)) >= 0);
   // Prose that has lost its end already can lose more of it.
   const half = text.endsWith("…") ? 0 : Math.floor((width - 1) / 2);
   const end = take(chars.toReversed(), half).reverse();
   return [...take(chars, width - 1 - half), "…", ...end].join("");
 }
 
-/** The columns that a text takes. */
+/** Returns how many columns a text takes. */
 export function widthOf(text: string): number {
-  return [...text].reduce(
-    (width, char) => width + (WIDE.test(char) ? 2 : 1),
-    0,
-  );
+  return stringWidth(text);
 }
 
 /**

@@ -10,6 +10,7 @@ import { usageLines } from "../../lib/terminal/usage_lines.ts";
 import { toJsonLines } from "../../lib/base/json_lines.ts";
 import { openHistory } from "../../lib/history/history.ts";
 import { readHistory } from "../../lib/history/history_source.ts";
+import { usageOf } from "../../lib/query/turn_tokens.ts";
 import { ALL_TIME } from "../../lib/base/time.ts";
 import { EXAMPLE_HISTORY, exampleHistory } from "../support/example_history.js";
 import { probedCli } from "../support/probe.js";
@@ -163,7 +164,7 @@ Deno.test("a turn after --since keeps the sizes that earlier ones gave, and only
   ]);
   assertAlmostEquals(
     last.total.cost,
-    all.summaries[0].turns.at(-1).cost_usd,
+    all.summaries[0].turns.at(-1).cost,
     1e-9,
   );
 });
@@ -237,8 +238,12 @@ Deno.test("where requests are not recorded, the conversation is sized and the st
       read({ "p/s1.jsonl": work({ recorded }).text() })
     ),
   );
-  assertEquals([plain.usage, sizeOf(plain, "file"), sizeOf(plain, "tool")], [
-    recorded.usage,
+  assertEquals([
+    usageOf(plain.turns),
+    sizeOf(plain, "file"),
+    sizeOf(plain, "tool"),
+  ], [
+    usageOf(recorded.turns),
     sizeOf(recorded, "file"),
     undefined,
   ]);
@@ -323,8 +328,12 @@ Deno.test("damage costs only itself, with one warning", async () => {
   };
   for (const [name, body] of Object.entries(damaged)) {
     const hurt = await read({ "p/s1.jsonl": body });
-    assertEquals([hurt.usage, sizeOf(hurt, "file"), sizeOf(hurt, "tool")], [
-      clean.usage,
+    assertEquals([
+      usageOf(hurt.turns),
+      sizeOf(hurt, "file"),
+      sizeOf(hurt, "tool"),
+    ], [
+      usageOf(clean.turns),
       sizeOf(clean, "file"),
       sizeOf(clean, "tool"),
     ], name);
@@ -413,7 +422,7 @@ Deno.test("what the client's total holds beyond the replies is counted once, acr
     work({ id: "a" }),
     work({ id: "b", start: DAY + HOUR }),
   ];
-  const [{ cost_usd }] =
+  const [{ cost: cost_usd }] =
     (await historyOf(scratch({ "p/a.jsonl": original.text() }))).session;
   const { run, session, owner } = await historyOf(scratch({
     "p/a.jsonl": textOf([...original.lines, state(cost_usd + 0.25)]),

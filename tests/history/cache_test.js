@@ -148,7 +148,7 @@ Deno.test("a transcript that is rewritten at once, with its size and date kept, 
     Deno.writeTextFileSync(path, session.text());
     Deno.utimeSync(path, new Date(DAY + HOUR_MS), new Date(DAY + HOUR_MS));
     assertEquals(
-      (await readHistory({ dir, cache })).usage.output_tokens,
+      (await readHistory({ dir, cache })).turns[0].usage.output_tokens,
       output,
     );
   }

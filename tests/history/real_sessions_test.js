@@ -3,32 +3,25 @@ import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
 import { join } from "@std/path";
 import { ownerName } from "../../lib/base/owner.ts";
 import { readHistory } from "../../lib/history/history_source.ts";
+import { usageOf } from "../../lib/query/turn_tokens.ts";
 import { filesOf, plainSession } from "../support/plain_lines.js";
 import { scratch } from "../support/process.js";
 import { DAY, historyOf, textOf } from "../support/transcripts.js";
-
-const WAYS_TO_SAVE = {
-  clean: (text) => text,
-  CRLF: (text) => text.replaceAll("\n", "\r\n"),
-  BOM: (text) => `\ufeff${text}`,
-  "blank lines": (text) => `\n${text.replaceAll("\n", "\n \n")}`,
-};
+import { savedAs, WAYS_TO_SAVE } from "../support/ways_to_save.js";
 
 /** Checks requests, sessions and tokens (written, read, output), however the files are saved. */
 async function assertReads(files, expected, options) {
   let report;
-  for (const [way, save] of Object.entries(WAYS_TO_SAVE)) {
-    const saved = Object.entries(files).map((
-      [name, text],
-    ) => [name, save(text)]);
+  for (const way of Object.keys(WAYS_TO_SAVE)) {
     report = await readHistory({
-      dir: scratch(Object.fromEntries(saved)),
+      dir: scratch(savedAs(way, files)),
       ...options,
     });
-    const { requests, summaries, usage, warnings } = report;
+    const { turns, summaries, warnings } = report;
+    const usage = usageOf(turns);
     assertEquals(
       [
-        requests,
+        turns.length,
         summaries.length,
         usage.cache_creation_input_tokens,
         usage.cache_read_input_tokens,
@@ -159,11 +152,14 @@ Deno.test("a web search costs a cent, which leaves what the client's total has b
   };
   for (const result of [{ searchCount: 2 }, listed]) {
     const two = await assertReads(filesOf(session(result)), expected);
-    assertAlmostEquals(two.extras.cost, 0.02);
-    assertAlmostEquals(two.cost_usd, none.cost_usd + 0.02);
     assertAlmostEquals(
-      two.unrecorded_cost_usd,
-      none.unrecorded_cost_usd - 0.02,
+      two.total.rows.find(({ kind }) => kind === "extras").cost,
+      0.02,
+    );
+    assertAlmostEquals(two.total.cost, none.total.cost + 0.02);
+    assertAlmostEquals(
+      two.beyondReplies,
+      none.beyondReplies - 0.02,
     );
   }
 });
@@ -181,7 +177,7 @@ Deno.test("a regional Bedrock id costs a tenth more than a global one", async ()
       )
     ),
   );
-  assertAlmostEquals(regional.cost_usd, 1.1 * global.cost_usd);
+  assertAlmostEquals(regional.total.cost, 1.1 * global.total.cost);
 });
 
 const reading = (id, cwd, slash = "/") =>

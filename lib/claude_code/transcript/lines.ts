@@ -7,8 +7,8 @@ import {
   isJson,
   type Json,
 } from "../../base/json.ts";
-import { HOUR_MS, parseTime, WEEK_MS } from "../../base/time.ts";
-import { REMINDER, typedCommand } from "../layout.ts";
+import { parseTime } from "../../base/time.ts";
+import { BLOCKS, REMINDER, typedCommand } from "../layout.ts";
 
 /** The client writes such replies itself, for errors and the like. */
 const SYNTHETIC = "<synthetic>";
@@ -19,20 +19,6 @@ const DRY_RUN = "msg_dry_run_";
 /** Starts a `user` line that the client wrote. */
 const NOT_TYPED =
   /^\s*(?:<task-notification|\[Request interrupted|<local-command-|<bash-)/;
-
-/** The families that the type of a limit can name, as in `seven_day_opus`. */
-const MODEL_FAMILY = /opus|sonnet|haiku|fable|mythos/;
-
-/** One refusal for a usage limit. */
-export interface LimitHit {
-  kind: string;
-  /** When its window began. */
-  from: number;
-  hit: number;
-  resets: number;
-  /** The only models that count towards it have this in their id. */
-  family?: string;
-}
 
 /** Returns when a line was written, if it says. Cowork's audit log has a field of its own for that. */
 export function timeOf(line: Json): number | undefined {
@@ -88,6 +74,7 @@ export function typedText(line: Json): string | undefined {
   const isTyped = line.origin
     ? asJson(line.origin).kind === "human"
     : !line.isMeta && !line.isCompactSummary && !NOT_TYPED.test(text) &&
+      !BLOCKS.teammate.test(text) &&
       !blocks.some((block) => block.type === "tool_result");
   if (!isTyped) return undefined;
   const command = typedCommand(text);
@@ -105,22 +92,9 @@ export function searchesOn({ toolUseResult }: Json): number {
     : 0;
 }
 
-/** Undefined for any other line, and for a refusal that names no window. */
-export function limitHitOn(line: Json): LimitHit | undefined {
-  if (line.error !== "rate_limit") return undefined;
-  const { status, resetsAt, rateLimitType } = asJson(line.quotaLimits);
-  const kind = asText(rateLimitType);
-  const length = kind.startsWith("five_hour")
-    ? 5 * HOUR_MS
-    : kind.startsWith("seven_day")
-    ? WEEK_MS
-    : undefined;
-  const resets = new Date(Number(resetsAt) * 1000).getTime();
-  const hit = timeOf(line);
-  if (status !== "rejected" || !length || !hit || !resets) return undefined;
-  const from = resets - length;
-  if (from > hit) return undefined;
-  return { kind, from, hit, resets, family: MODEL_FAMILY.exec(kind)?.[0] };
+/** Returns the id of the subagent whose result, or whose start in the background, a line records. */
+export function subagentResultOn({ toolUseResult }: Json): string | undefined {
+  return asText(asJson(toolUseResult).agentId) || undefined;
 }
 
 /** Whether a line's `entrypoint` says that the client ran under `-p` or the SDK. */

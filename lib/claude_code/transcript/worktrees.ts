@@ -1,6 +1,7 @@
 /** Tells from a transcript alone whether a folder is a git worktree, and of what. */
 import { asJson, asText, type Json } from "../../base/json.ts";
 import type { Owner } from "../../base/owner.ts";
+import { canonicalPath } from "../../base/paths.ts";
 import { blocksOf } from "./conversation.ts";
 
 /** What the first lines of a transcript say of where it ran. */
@@ -32,20 +33,26 @@ export function notePlace(place: Place, line: Json): void {
   const { snapshot, systemPrompt } = asJson(line.attachment);
   const { isWorktree } = asJson(snapshot);
   if (typeof isWorktree === "boolean") place.isWorktree ??= isWorktree;
-  place.cwd ??= asText(line.cwd) || undefined;
+  place.cwd ??= canonicalPath(asText(line.cwd)) || undefined;
   place.branch ??= asText(line.gitBranch) || undefined;
   place.entered ??= worktreeEntered(line);
   const system = [
     systemPrompt,
     blocksOf(asJson(line.shape).system).map((block) => block.text),
   ].flat().map(asText);
-  for (const text of system) place.slug ??= MEMORY_FOLDER.exec(text)?.[1];
+  for (const text of system) {
+    // A slug starts with the drive letter, in whichever case the client was given.
+    place.slug ??= MEMORY_FOLDER.exec(text)?.[1]
+      .replace(/^[a-z]--/, (drive) => drive.toUpperCase());
+  }
 }
 
 export function worktreeEntered(line: Json): Worktree | undefined {
   if (line.type !== "worktree-state") return undefined;
   const { originalCwd, worktreePath } = asJson(line.worktreeSession);
-  const [path, repository] = [asText(worktreePath), asText(originalCwd)];
+  const [path, repository] = [worktreePath, originalCwd].map(asText).map(
+    canonicalPath,
+  );
   return repository ? { path, repository } : undefined;
 }
 

@@ -1,6 +1,6 @@
 /** All that the page's script is given. A run is a session here too. */
 import type { PAGE_SCRIPT } from "../../../limits.ts";
-import type { LimitHit } from "../../claude_code/transcript/lines.ts";
+import type { LimitHit } from "../../claude_code/transcript/refusals.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import type { TypedPrompt } from "../../ledger/turn.ts";
