@@ -337,6 +337,20 @@ Deno.test("a page of copies, unused things and a prompt that began before a limi
   assertEquals(browser.trouble, []);
 });
 
+Deno.test("a limit lists a prompt that has no time", async () => {
+  const session = transcript().open("Graft the medlar.").chat(1).answer();
+  delete session.lines[0].timestamp;
+  session.lines.push(refusal("s1", DAY + HOUR, DAY + 2 * HOUR));
+  const dir = scratch({ "a/s1.jsonl": session.text() });
+  const { path } = await writePage(["history", dir, ...PERIOD]);
+  await using browser = await openPage(path);
+  await browser.click("#limits summary", "2 turns");
+  await browser.sees("#limits li", /Graft the medlar\..*no date · 1 turn/s);
+  await browser.click("#limits li a", "Graft the medlar.");
+  await browser.sees("#chosen", /^1 turn .*you typed: Graft the medlar/s);
+  assertEquals(browser.trouble, []);
+});
+
 Deno.test("without text, the answers hold no folder, branch or typed word", async () => {
   const args = ["history", history(), ...PERIOD, "--compare"];
   const [whole, bare] = await Promise.all(

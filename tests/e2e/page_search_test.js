@@ -61,6 +61,7 @@ Deno.test("searching and listing across sessions", async (t) => {
 
   await t.step("the examples under a finding are the largest", async () => {
     await open(path);
+    await click("#advice summary", "not in your hands");
     assertEquals(await texts("#advice .note a[title^=Bash]"), [
       "Bash make perry",
       "Bash make cider",

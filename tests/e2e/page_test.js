@@ -65,7 +65,7 @@ function history() {
   const other = (id, project, days) =>
     transcript({ id, project, start: DAY + days * 864e5 }).open(
       `Work on ${id}.`,
-    ).chat(2).answer().text();
+    ).chat(2, 10).answer().text();
   return scratch({
     "a/long.jsonl": long.text() + after.text().replaceAll(/_long_/g, "_later_"),
     "a/long/subagents/agent-a1.jsonl": agent.text(),

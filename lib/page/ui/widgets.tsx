@@ -89,7 +89,7 @@ export function Facts({ facts, large }: { facts: Fact[]; large?: boolean }) {
           <dt>{label}</dt>
           <dd>{value}</dd>
           {notes.map((note, at) =>
-            note && <dd key={at} class="note">{note}</dd>
+            Boolean(note) && <dd key={at} class="note">{note}</dd>
           )}
         </div>
       ))}

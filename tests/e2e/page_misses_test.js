@@ -1,0 +1,56 @@
+// The cause of a cache miss, as each view of the page gives it.
+import { assertEquals } from "@std/assert";
+import { openPage } from "../support/browser.js";
+import { writePage } from "../support/page.js";
+import { scratch } from "../support/process.js";
+import { prose, result } from "../support/requests.js";
+import { SINCE, transcript } from "../support/transcripts.js";
+
+/** After a pause, the client sends an earlier result shortened, and nothing is read from the cache. */
+function withEditAfter(minutes) {
+  const session = transcript().open()
+    .use("Bash", { command: "graft" }, prose(90_000)).chat(2)
+    .wait(minutes).answer();
+  const { lines } = session;
+  const requests = lines.filter(({ type }) => type === "api-request");
+  const call = lines.flatMap(({ message }) => message?.content ?? [])
+    .find(({ type }) => type === "tool_use");
+  const sent = requests.flatMap(({ tail }) => tail);
+  const tail = sent.with(sent.indexOf(requests[1].tail.at(-1)), "cleared");
+  Object.assign(requests.at(-1), { keep: 0, tail });
+  lines.splice(lines.indexOf(requests.at(-1)), 0, {
+    type: "api-request-blob",
+    hash: "cleared",
+    message: { role: "user", content: [result(call.id, "Cleared.")] },
+  });
+  const { usage } = lines.at(-1).message;
+  usage.cache_creation_input_tokens += usage.cache_read_input_tokens;
+  usage.cache_read_input_tokens = 0;
+  return scratch({ "a/s1.jsonl": session.text() });
+}
+
+Deno.test("a miss has one cause on the overview, on the turn that it links to, and on the timeline", async () => {
+  const causes = [
+    [73, "the cache had expired, after a pause of 73 min"],
+    [1, "an earlier message changed"],
+  ];
+  const pages = await Promise.all(
+    causes.map(([minutes]) =>
+      writePage(["history", withEditAfter(minutes), ...SINCE])
+    ),
+  );
+  await using browser = await openPage(pages[0].path);
+  for (const [at, [, cause]] of causes.entries()) {
+    await browser.open(pages[at].path);
+    await browser.page.$$eval(
+      "details",
+      (all) => all.forEach((one) => one.open = true),
+    );
+    await browser.sees("#advice li:has(.chips)", cause);
+    await browser.click("#advice .chips a", "Turn 4");
+    await browser.sees("dialog .callout h3", `Cache miss: ${cause}`);
+    await browser.open(pages[at].path, { view: "timeline" });
+    await browser.sees(".misses a", `Turn 4 ${cause}`);
+  }
+  assertEquals(browser.trouble, []);
+});
