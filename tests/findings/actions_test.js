@@ -8,6 +8,7 @@ import {
 import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { usageTable } from "../../lib/terminal/usage_table.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
+import { scratch } from "../support/process.js";
 import {
   memoryFile,
   prose,
@@ -17,6 +18,7 @@ import {
   tool,
 } from "../support/requests.js";
 import { countOf } from "../support/tokenizer.js";
+import { historyOf, transcript } from "../support/transcripts.js";
 import {
   advised,
   asAgent,
@@ -355,6 +357,19 @@ Deno.test("where a program is named, the figure is what its results cost, and no
   const [both] = found("large_results", alone, other);
   assertEquals(both.cost_usd, found("large_results", alone)[0].cost_usd);
   assert(!both.advice.includes("make"));
+});
+
+Deno.test("--no-text does not name a program", async () => {
+  const thread = transcript().open();
+  for (let at = 0; at < 5; at++) {
+    thread.use("Bash", { command: "./deploy-acme.sh" }, prose(16_000, at));
+  }
+  const dir = scratch({ "shop/s1.jsonl": thread.answer().text() });
+  const actionWith = async (...flags) =>
+    (await historyOf(dir, ...flags)).finding
+      .find(({ kind }) => kind === "large_results").action;
+  assertMatch(await actionWith(), /^Make `deploy-acme\.sh` quieter/);
+  assertMatch(await actionWith("--no-text"), /^Make `program 1` quieter/);
 });
 
 Deno.test("a text of under 1,000 tokens is not worth shortening", () => {
