@@ -6,16 +6,23 @@ import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { join, resolve } from "@std/path";
 import { ANSWER, fakeApi } from "./support/fake_api.js";
 import { dataIn } from "./support/page.js";
-import { jsonLines, ROOT, run, scratch } from "./support/process.js";
+import { jsonLines, run, scratch } from "./support/process.js";
 import { named, startProxy } from "./support/proxy.js";
-import { withTools } from "./support/requests.js";
+import { prose, withTools } from "./support/requests.js";
 import { countOf } from "./support/tokenizer.js";
+import { SINCE, transcript } from "./support/transcripts.js";
 
-const HISTORY = [
-  "history",
-  join(ROOT, "docs/example-history"),
-  ...["--since", "2026-12-01"],
-];
+/** Two sessions of three turns, each of which reads a file. */
+function transcripts() {
+  const session = (id) =>
+    transcript({ id }).open()
+      .use("Read", { file_path: "/orchard/pears.txt" }, prose(3000))
+      .answer().ask("Thanks.").answer().text();
+  return {
+    ".claude/projects/orchard/a.jsonl": session("a"),
+    ".claude/projects/orchard/b.jsonl": session("b"),
+  };
+}
 
 /** The proxy forwards a request, saves it, counts its parts and prints their table. */
 async function checkProxy(command, options) {
@@ -34,26 +41,29 @@ async function checkProxy(command, options) {
   await proxy.said(new RegExp(`${bash} .* Bash`));
 }
 
-/** `history` adds up the example, gives the same from its cache, and writes the page. */
+/** `history` finds the transcripts, adds them up, gives the same again, and writes the page. */
 async function checkHistory(command, options) {
   async function history(...flags) {
-    const ended = await run([...command, ...HISTORY, ...flags], options);
+    const ended = await run(
+      [...command, "history", ...SINCE, ...flags],
+      options,
+    );
     assertEquals(ended.code, 0, ended.stdout + ended.stderr);
     return ended.stdout;
   }
   const table = await history();
-  assertMatch(table, /\$0\.51 .* 47 turns in 3 sessions/);
+  assertMatch(table, /^\$0\.\d+ .* 6 turns in 2 sessions[^]*pears\.txt/);
   assertEquals(await history(), table);
-  assertEquals(jsonLines(await history("--json"))[0].requests, 47);
+  assertEquals(jsonLines(await history("--json"))[0].requests, 6);
 
   await history("--html", "page.html");
   const data = dataIn(join(options.cwd, "page.html"));
-  assertStringIncludes(JSON.stringify(data), "season.ts");
+  assertStringIncludes(JSON.stringify(data), "pears.txt");
 }
 
 /** Throws unless `command` works. `env` is added to its cleared environment. */
 export async function smokeTest(command, env) {
-  const home = scratch();
+  const home = scratch(transcripts());
   const options = {
     cwd: join(scratch({ "my project/notes.txt": "" }), "my project"),
     env: { HOME: home, USERPROFILE: home, ...env },

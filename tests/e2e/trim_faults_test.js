@@ -237,7 +237,7 @@ Deno.test("servers get time to remove their locks, and no Stop or SessionEnd hoo
   const touch = [{ hooks: [{ type: "command", command: "touch ended" }] }];
   const cases = {
     "the client itself": [[CLAUDE], ["input", "signal", "deaf"]],
-    "an older client behind a script": [["sh", "start"], ["input", "signal"]],
+    "an older client behind a script": [["bash", "start"], ["input", "signal"]],
   };
   for (const [name, [client, names]] of Object.entries(cases)) {
     await t.step(name, async () => {
@@ -248,8 +248,8 @@ Deno.test("servers get time to remove their locks, and no Stop or SessionEnd hoo
       }]));
       const at = place({
         "locking.mjs": locking,
-        // `timeout` gives it a process group of its own.
-        start: `timeout 80 ${OLDER_CLAUDE.join(" ")} "$@"; touch ended`,
+        // `set -m` gives it a process group of its own.
+        start: `set -m; ${OLDER_CLAUDE.join(" ")} "$@"; touch ended`,
         ".mcp.json": JSON.stringify({ mcpServers }),
         [LOCAL]: JSON.stringify({ hooks: { Stop: touch, SessionEnd: touch } }),
       });
