@@ -554,7 +554,7 @@ Deno.test("two threads give what one does, also where the last sessions are fork
   await history.said(new RegExp(byBoth));
   await hold.writable.close();
   const { stdout, stderr } = await history.ended;
-  assertEquals([one.requests, stderr], [
+  assertEquals([one.turns.length, stderr], [
     60 * 35,
     `${byBoth}warning: ${one.warnings}\n`,
   ]);
