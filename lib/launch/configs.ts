@@ -6,7 +6,7 @@ import type { Owner } from "../base/owner.ts";
 import { fileTrouble } from "../base/text.ts";
 import { warn } from "../cli/terminal.ts";
 import { attempt } from "./places.ts";
-import { readJsonFile } from "./setup.ts";
+import { readJsonFile, readText } from "./setup.ts";
 
 export interface Config {
   /** Its file, or the flag that gives it. */
@@ -35,7 +35,7 @@ const MEMORY_FILES = ["CLAUDE.md", "CLAUDE.local.md"];
 
 export const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?\n)---/;
 const MARKDOWN = /\.md$/;
-const SCRIPT_OR_TEXT = /\.(md|txt|sh|bash|zsh|ps1|py|rb|[cm]?[jt]s)$/;
+const SCRIPT_OR_TEXT = /\.(md|txt|sh|bash|zsh|ps1|cmd|bat|py|rb|[cm]?[jt]s)$/;
 
 /** `folder` is a project's `.claude`, or the user's. */
 export function configsIn(folder: string): Config[] {
@@ -93,7 +93,7 @@ export function configsAt(
         .flatMap(({ name }) => configsAt(join(path, name), wanted, seen));
     }
     if (!isFile) return [];
-    const text = Deno.readTextFileSync(real);
+    const text = readText(real);
     if (!text.trim()) return [];
     if (extname(path) !== ".json") {
       return [{ where: path, content: frontMatterOf(text), text }];

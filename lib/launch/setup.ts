@@ -159,7 +159,7 @@ export function readJsonFile(path: string): Json | undefined {
 }
 
 /** Reads UTF-8, or the UTF-16 that Windows PowerShell saves. The client reads both. */
-function readText(path: string): string {
+export function readText(path: string): string {
   const bytes = Deno.readFileSync(path);
   const encoding = bytes[0] === 0xff ? "utf-16le" : "utf-8";
   return new TextDecoder(encoding).decode(bytes);
