@@ -22,7 +22,7 @@ const OLDEST_CLIENT = "2.1.326";
 
 const NOT_INSTALLED =
   `/tokens needs the ${PROGRAM} command on the PATH. To install it, run this in a checkout:\n` +
-  `  npm install -g "./$(npm pack --silent)"`;
+  "  npm install -g --install-links .";
 const NO_LIVE =
   `--live would never return. Run it in a terminal of its own:\n  ${PROGRAM} history --live`;
 const TOO_OLD =
