@@ -162,8 +162,9 @@ function findingOf(
     : "";
   const advice = [
     evidence,
+    remedy && `${figureInWords(draft)}.`,
     note,
-    remedy && `${figureInWords(draft)}. Downside: ${remedy.givesUp}`,
+    remedy && `Downside: ${remedy.givesUp}`,
     needsClient && `These sessions last ran on Claude Code ${client}.`,
     change?.isEverywhere &&
     `This has stopped since ${dayOf(change.since) ?? "then"}.`,

@@ -9,7 +9,7 @@ import { join } from "@std/path";
 import { CLAUDE, mcpConfig } from "../support/claude.js";
 import { fakeApi } from "../support/fake_api.js";
 import { cli, jsonLines } from "../support/process.js";
-import { prose } from "../support/requests.js";
+import { call, prose } from "../support/requests.js";
 import {
   dollarsFor,
   loggingProject,
@@ -240,4 +240,27 @@ Deno.test("a window saves what was said when the model reads again, and is not a
   console.log(`predicted $${cost_usd}, saved $${saved.join(" and $")}`);
   assertNear(saved[0], cost_usd);
   assert(saved[1] > 0);
+});
+
+Deno.test("high effort is told what its thinking cost, and has stopped once a session runs at medium", async () => {
+  const at = loggingProject();
+  async function work(effort, thought) {
+    let turn = 0;
+    using api = fakeApi({
+      say: () => [
+        { type: "thinking", thinking: thought, signature: `${effort}-${turn}` },
+        ++turn < 12
+          ? call(`toolu_${turn}`, ...bash(`echo ${turn}`))
+          : { type: "text", text: "Done." },
+      ],
+    });
+    await converse(api.url, at, [["Go.", "--effort", effort]]);
+    const { finding } = await historyOf(at.projects, "--since", "1d");
+    return [costOf(api.billed), finding.find(({ kind }) => kind === "effort")];
+  }
+  const [whole, advised] = await work("high", prose(8000));
+  const [withoutThought, stopped] = await work("medium", "");
+  assertMatch(advised.action, /--effort medium/);
+  assertNear(advised.cost_usd, whole - withoutThought);
+  assertEquals([stopped.action, typeof stopped.since], [null, "string"]);
 });

@@ -42,7 +42,7 @@ Deno.test("large results come first, at what they cost", () => {
     first.tokens_sent,
     tokensIn(prose(34_000)) * (26 + 25 + 24 + 23 + 22 + 21),
   );
-  assertMatch(first.advice, /6 results.*cat 0\.log.*It cost/);
+  assertMatch(first.advice, /6 results.*It cost.*cat 0\.log/);
   assertEquals(found(session(14_900), "large_results"), []);
 });
 
