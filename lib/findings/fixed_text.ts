@@ -68,6 +68,13 @@ function sizeOf({ owner, bySession }: Total, history: History): number {
   );
 }
 
+/** A hook can print less with no edit, so its change is not called one. */
+function changeInWords(edit: string, owner: Owner): string {
+  return `${owner.kind === "hook" ? "Less output from" : edit} ${
+    inWords(owner)
+  }`;
+}
+
 function removalOf(owner: Owner, history: History): Change | undefined {
   return changeIn(whereSilent(history, owner), (changed) => {
     // If only some work brings it in, later work may just not have done so.
@@ -76,7 +83,7 @@ function removalOf(owner: Owner, history: History): Change | undefined {
     );
     if (!wasAtStart) return undefined;
     return {
-      name: `Removing ${inWords(owner)}`,
+      name: changeInWords("Removing", owner),
       saved: sumOf(changed.map((one) => costIfPutBack(owner, one, history))),
     };
   });
@@ -104,7 +111,7 @@ function shorteningOf(
         add(saved, bySession.get(session)!.amount, ratio - 1);
       }
     }
-    return { name: `Shortening ${inWords(owner!)}`, saved };
+    return { name: changeInWords("Shortening", owner!), saved };
   });
 }
 

@@ -72,7 +72,7 @@ Deno.test("trim cuts the unused, keeps its promise in a terminal, and is undone"
   assertEquals(first.settings.enabledPlugins, { "shed@market": false });
   const used = "mcp:pears mcp:figs skill:prune skill:water agent:picker";
   const needed = "tool:WebSearch tool:Bash plugin:bell skill:bell:graft " +
-    "tool:ScheduleWakeup agent:statusline-setup agent:claude";
+    "tool:ScheduleWakeup agent:statusline-setup agent:claude agent:Explore agent:Plan";
   const unused =
     "tool:Workflow skill:workflow-authoring skill:spray agent:packer";
   assertEquals(

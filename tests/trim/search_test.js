@@ -131,8 +131,10 @@ Deno.test("what the client or we need with no call is cut only if --cut names it
     "tool:ScheduleWakeup": 1400,
     "agent:statusline-setup": 150,
     "agent:claude": 99,
+    "agent:Explore": 500,
+    "agent:Plan": 500,
     "skill:claudetto-capture:tokens": 500,
-    "agent:Plan": 100,
+    "agent:claude-code-guide": 100,
     "agent:mine": 20,
   };
   const cutWith = (...cut) =>
@@ -144,11 +146,11 @@ Deno.test("what the client or we need with no call is cut only if --cut names it
         dependencies: [],
       }).cuts,
     ).sort();
-  const always = ["agent:Plan", "agent:mine"];
+  const always = ["agent:claude-code-guide", "agent:mine"];
   assertEquals(cutWith(), always);
   for (
     const name of [
-      ...Object.keys(sizes).slice(0, 3),
+      ...Object.keys(sizes).slice(0, 5),
       "plugin:claudetto-capture",
     ]
   ) {
