@@ -156,6 +156,7 @@ export function analysisOf(
           return {
             request: numberOf(indexed.request),
             from: indexed.parent && numberOf(indexed.parent.request),
+            thread: indexed.origin?.thread,
             added: added.map(({ id }) => id),
             left: left.map(({ id }) => id),
           };

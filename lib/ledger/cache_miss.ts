@@ -115,21 +115,20 @@ function causeInRequests(
   if (now.settings !== before.settings) {
     return { cause: "settings", path: null };
   }
-  // The definition of a tool that ToolSearch loads can go to the front of the prompt.
-  const loaded = difference(before, now).added
-    .find(({ part }) => part.trait === "loaded");
-  if (loaded) {
-    const { id, part: { name, owner } } = loaded;
-    return { cause: "tools", path: null, name, owner, now: id };
-  }
   // The API drops this block, but a gateway may pass it on as text.
   if (unread && now.billing !== before.billing) {
     return { cause: "system", path: "/system/0", name: BILLING_CHANGED };
   }
-  return {
-    cause: now.breakpoint < before.breakpoint ? "breakpoint" : "unknown",
-    path: null,
-  };
+  if (now.breakpoint < before.breakpoint) {
+    return { cause: "breakpoint", path: null };
+  }
+  // Loading a tool with ToolSearch can change the start of the prompt. The
+  // cause has no owner, since nothing in the user's setup changed.
+  const loaded = difference(before, now).added
+    .find(({ part }) => part.trait === "loaded");
+  return loaded
+    ? { cause: "tools", path: null, name: loaded.part.name, now: loaded.id }
+    : { cause: "unknown", path: null };
 }
 
 function changeIn(

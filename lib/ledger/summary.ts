@@ -168,6 +168,8 @@ export interface PartRow {
 export interface Step {
   request: number;
   from?: number;
+  /** The thread of a transcript that the turn is in. It can hold a file's path. */
+  thread?: string;
   /** Places in `Detail.parts`, once for each copy. */
   added: number[];
   left: number[];

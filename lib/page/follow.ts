@@ -12,8 +12,8 @@ import type { Source } from "../query/source.ts";
 import { maybeCollectGarbage } from "../sandbox/garbage.ts";
 import { pack, unpack } from "./data/pack.ts";
 import { type Mode, pageIndexOf } from "./data/page_index.ts";
-import { type Ranked, rankedParts, thinned } from "./data/parts.ts";
-import { dearestFound, partMatcher } from "./data/search.ts";
+import { keepLargest, type RankedPart, rankedParts } from "./data/parts.ts";
+import { costliestFound, partMatcher } from "./data/search.ts";
 import { sessionDetailOf } from "./data/session_detail.ts";
 import type {
   FoundParts,
@@ -44,8 +44,8 @@ interface Followed {
   /** The version at which it last changed. */
   version: number;
   parts?: {
-    largest: Ranked[];
-    /** All its `PartItem`s, for a search. */
+    largest: RankedPart[];
+    /** All its `PartItem`s, packed, for a search. */
     packed: string;
   };
 }
@@ -119,7 +119,7 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
       if (found) {
         const parts = rankedParts(found);
         const packed = pack(parts.map(({ item }) => item));
-        sessions.get(id)!.parts = { largest: thinned(parts), packed };
+        sessions.get(id)!.parts = { largest: keepLargest(parts), packed };
       }
       // The index of a single session has no parts.
       if (!unlisted.size && sessions.size > 1) nextVersion();
@@ -145,7 +145,7 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
     },
     async detail(id) {
       const one = await analysis(id);
-      return one && sessionDetailOf(one, rankedParts(one));
+      return one && sessionDetailOf(one, rankedParts(one), true);
     },
     async text(id, part) {
       const text = (await analysis(id))?.detail.parts[part]?.text();
@@ -158,7 +158,7 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
       const matched = [...sessions.values()].flatMap(({ parts }) =>
         parts ? unpack<PartItem[]>(parts.packed).filter(matches) : []
       );
-      return dearestFound(matched, PAGE_SCRIPT.found);
+      return costliestFound(matched, PAGE_SCRIPT.found);
     },
   };
 }

@@ -1,11 +1,11 @@
-/** The page as one document. `deno task page` makes its script from `ui/`. */
+/** Makes the page's HTML. `deno task page` builds its script from `ui/`. */
 import { embedded } from "./data/embed.ts";
 import type { EmbeddedData, PageIndex } from "./data/types.ts";
 import bundle from "./ui/bundle.json" with { type: "json" };
 
 const { script, style } = bundle;
 
-/** A written page has all its `data`; a live one asks its server. */
+/** A page in a file holds all its `data`. A live page asks its server instead. */
 export async function htmlOf(
   index: PageIndex,
   data?: EmbeddedData,
@@ -19,7 +19,7 @@ export async function htmlOf(
     "form-action 'none'",
     ...index.live ? ["connect-src 'self'"] : [],
   ].join("; ");
-  const blocks = Object.entries({ index: index, ...data }).map(([id, value]) =>
+  const blocks = Object.entries({ index, ...data }).map(([id, value]) =>
     `<script type="application/json" id="${id}">${embedded(value)}</script>`
   );
   return `<!doctype html>

@@ -107,7 +107,7 @@ function liveHandler(
   return async (request) => {
     const url = URL.parse(request.url);
     const [, given, name] = url?.pathname.split("/") ?? [];
-    if (!url || given !== secret || !isOwn(request.headers)) {
+    if (!url || given !== secret || !isFromOwnPage(request.headers)) {
       return empty(STATUS_CODE.Forbidden);
     }
     if (request.method !== "GET") return empty(STATUS_CODE.MethodNotAllowed);
@@ -123,8 +123,8 @@ function liveHandler(
   };
 }
 
-/** False for another site's request, also where its name was pointed at this machine. */
-function isOwn(headers: Headers): boolean {
+/** Returns false for a request from another site, even if that site's name points at this machine. */
+function isFromOwnPage(headers: Headers): boolean {
   const [host, origin] = [headers.get("host") ?? "", headers.get("origin")];
   return /^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host) &&
     (origin === null || origin === `http://${host}`);

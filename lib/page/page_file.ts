@@ -1,4 +1,4 @@
-/** `--html`: the page as a file. */
+/** Writes the page to a file, for `--html`. */
 import { fileTrouble } from "../base/text.ts";
 import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
 import type { OnProgress, Source } from "../query/source.ts";
@@ -6,7 +6,7 @@ import type { UsageReport } from "../query/usage_report.ts";
 import { type Destination, replaceFile } from "../runs/replace_file.ts";
 import { dataEmbedder } from "./data/embedded_data.ts";
 import { type Mode, pageIndexOf } from "./data/page_index.ts";
-import { type Ranked, rankedParts, thinned } from "./data/parts.ts";
+import { keepLargest, type RankedPart, rankedParts } from "./data/parts.ts";
 import { htmlOf } from "./html.ts";
 
 export interface PageFile {
@@ -22,13 +22,13 @@ export interface PageFile {
 
 export function pageFile(destination: Destination, mode: Mode): PageFile {
   const embedder = dataEmbedder(mode.noText);
-  const largest = new Map<string, Ranked[]>();
+  const largest = new Map<string, RankedPart[]>();
   const added = new Map<string, SessionSummary>();
 
   function add(analysis: SessionAnalysis): void {
     const parts = rankedParts(analysis);
     embedder.add(analysis, parts);
-    largest.set(analysis.summary.id, thinned(parts));
+    largest.set(analysis.summary.id, keepLargest(parts));
   }
 
   return {
@@ -50,7 +50,7 @@ export function pageFile(destination: Destination, mode: Mode): PageFile {
   };
 }
 
-/** Takes the place of an earlier page, but of no other file, and follows no link. */
+/** Replaces an earlier page, but no other file, and never writes through a link. */
 async function writePage(
   destination: Destination,
   html: string,

@@ -2,7 +2,7 @@
 import { percent } from "../format/figures.ts";
 import { formatDollars } from "../format/money.ts";
 import { formatInteger, plural } from "../base/text.ts";
-import { dayOf, localTime, MINUTE_MS } from "../base/time.ts";
+import { localTime, MINUTE_MS } from "../base/time.ts";
 import type { LimitHit } from "../claude_code/transcript/refusals.ts";
 import { asSubject } from "../findings/words.ts";
 import type { Comparison, Effects } from "./comparison.ts";
@@ -60,13 +60,18 @@ export function changeInWords(
   return `${subject} ${verb}${version ? `, with Claude Code ${version}` : ""}`;
 }
 
-/** Sentences on where a conversation stands at the time `asked`. */
-export function nowInWords(now: Now, asked: number): string[] {
+/** Says where a conversation stands at the time `asked`. `format` writes a date and a time. */
+export function nowInWords(
+  now: Now,
+  asked: number,
+  format = localTime,
+): string[] {
   const {
     tokens,
     next_turn_usd: warm,
     cold_turn_usd: cold,
     cacheExpires,
+    cacheLifeMs = 0,
     compact_pays_after: turns,
   } = now;
   if (tokens === null) {
@@ -76,8 +81,10 @@ export function nowInWords(now: Now, asked: number): string[] {
   }
   const price = (cost: number | null) =>
     cost === null ? "an unknown price" : formatDollars(cost);
-  const expiry = () => timeOn(cacheExpires!, asked);
-  const minutesLeft = Math.ceil(((cacheExpires ?? 0) - asked) / MINUTE_MS);
+  const expiry = () => timeOn(cacheExpires!, asked, format);
+  // The last turn can be later than `asked`, or be timed by a clock that is ahead.
+  const msLeft = Math.min((cacheExpires ?? 0) - asked, cacheLifeMs);
+  const minutesLeft = Math.ceil(msLeft / MINUTE_MS);
   return [
     `This conversation holds ${formatInteger(tokens)} tokens.`,
     cacheExpires === undefined
@@ -100,8 +107,11 @@ export function nowInWords(now: Now, asked: number): string[] {
 }
 
 /** Writes a time, with its date unless that is the day of `today`. */
-export function timeOn(time: number, today: number): string {
-  return dayOf(time) === dayOf(today)
-    ? localTime(time).slice(-5)
-    : localTime(time);
+export function timeOn(
+  time: number,
+  today: number,
+  format = localTime,
+): string {
+  const [day, clock] = format(time).split(" ");
+  return format(today).startsWith(day) ? clock : format(time);
 }

@@ -1,8 +1,12 @@
 /** Where a session's main conversation stands: what its next turn costs, and whether to compact. */
-import { HOUR_MS, MINUTE_MS } from "../base/time.ts";
 import { turnsUntilCompactingPays } from "../findings/compaction.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
-import { passesOf, promptTokens, writtenTokens } from "../pricing/bill.ts";
+import {
+  LIFE_MS,
+  passesOf,
+  promptTokens,
+  writtenTokens,
+} from "../pricing/bill.ts";
 import { dollarsFor, type Rates, rounded, WEIGHTS } from "../pricing/prices.ts";
 import { billFor } from "./turn_tokens.ts";
 
@@ -15,6 +19,8 @@ export interface Now {
   cold_turn_usd: number | null;
   /** Unset if nothing is cached, or the last turn has no time. */
   cacheExpires?: number;
+  /** How long its cache lasts after a turn. */
+  cacheLifeMs?: number;
   /** In turns. Null if it never does. */
   compact_pays_after: number | null;
   justCompacted: boolean;
@@ -54,6 +60,7 @@ export function nowOf(summary: SessionSummary): Now | undefined {
   const tokens = promptTokens(lastPass) + lastPass.output +
     last.estimatedTokens;
   const { fixed } = main.get(last.conversation!)!;
+  const cacheLifeMs = LIFE_MS[isForAnHour ? "1h" : "5m"];
   const rates = last.rates ?? WEIGHTS;
   const dollarsAt = (rate: keyof Rates) =>
     last.rates ? rounded(dollarsFor(tokens, rates[rate])) : null;
@@ -62,8 +69,9 @@ export function nowOf(summary: SessionSummary): Now | undefined {
     next_turn_usd: dollarsAt(read),
     cold_turn_usd: dollarsAt(write),
     cacheExpires: isCached && last.started !== undefined
-      ? last.started + (isForAnHour ? HOUR_MS : 5 * MINUTE_MS)
+      ? last.started + cacheLifeMs
       : undefined,
+    cacheLifeMs,
     compact_pays_after: turnsUntilCompactingPays(tokens, fixed, {
       read: rates[read],
       write: rates[write],

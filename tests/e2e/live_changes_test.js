@@ -123,7 +123,7 @@ Deno.test("a live page of a history", async (t) => {
       await sees("header .status", /^Live$/);
       fails = route;
       grow("s1", sessions[1], (one) => one.chat(1));
-      await sees("header .status", /behind.* since \d\d:\d\d/);
+      await sees("header .status", /behind.* since .*\d\d:\d\d/);
       assertEquals((await texts(".bars a")).length, 1 + at);
       fails = undefined;
       await sees(`.bars a:nth-child(${2 + at})`);

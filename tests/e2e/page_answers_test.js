@@ -233,23 +233,44 @@ Deno.test("the page answers as the command line does", async (t) => {
     }
   });
 
-  await t.step("--session begins with where it stands", async () => {
-    const asked = [...PERIOD, "--session", "night"];
-    const { now: [now] } = await historyOf(dir, ...asked);
-    const one = await writePage(["history", dir, ...asked]);
-    await browser.open(one.path);
-    const shown = await sees("#now");
-    assertMatch(shown, /Its cache expired/);
-    assertEquals(shown.match(/[\d,]+(?= tokens)|\$[\d.]+|\d+(?= turns)/g), [
-      formatInteger(now.tokens),
-      formatDollars(now.cold_turn_usd),
-      formatDollars(now.next_turn_usd),
-    ]);
-    // A compaction would leave more than this prompt has, so no number of turns is shown.
-    assertEquals(now.compact_pays_after, null);
-    await open({ session: "night" });
-    assertEquals(await page.$("#now"), null);
-  });
+  await t.step(
+    "a session says where it stands as --session does, after its cache has expired too",
+    async () => {
+      const asked = [...PERIOD, "--session", "night"];
+      const { now: [now] } = await historyOf(dir, ...asked);
+      const one = await writePage(["history", dir, ...asked]);
+      await browser.open(one.path);
+      const shown = await sees("#now");
+      assertMatch(shown, /Its cache expired/);
+      assertEquals(shown.match(/[\d,]+(?= tokens)|\$[\d.]+|\d+(?= turns)/g), [
+        formatInteger(now.tokens),
+        formatDollars(now.cold_turn_usd),
+        formatDollars(now.next_turn_usd),
+      ]);
+      // A compaction would leave more than this prompt has, so no number of turns is shown.
+      assertEquals(now.compact_pays_after, null);
+      await open({ session: "night" });
+      assertEquals(await sees("#now"), shown);
+
+      // The period ends before the session does, so only --session knows where it stands.
+      const firstDay = [
+        "history",
+        dir,
+        "--since",
+        "2026-12-01",
+        "--until",
+        "2026-12-01",
+      ];
+      await browser.open(
+        (await writePage([...firstDay, "--session", "night"])).path,
+      );
+      assertEquals(await sees("#now"), shown);
+      await browser.open((await writePage(firstDay)).path, {
+        session: "night",
+      });
+      assertEquals(await texts("#now"), []);
+    },
+  );
 
   assertEquals(browser.trouble, []);
 });

@@ -3,8 +3,8 @@ import { assertEquals } from "@std/assert";
 import { openPage } from "../support/browser.js";
 import { writePage } from "../support/page.js";
 import { scratch } from "../support/process.js";
-import { prose, result } from "../support/requests.js";
-import { SINCE, transcript } from "../support/transcripts.js";
+import { example, prose, result, tool } from "../support/requests.js";
+import { historyOf, SINCE, transcript } from "../support/transcripts.js";
 
 /** After a pause, the client sends an earlier result shortened, and nothing is read from the cache. */
 function withEditAfter(minutes) {
@@ -53,4 +53,39 @@ Deno.test("a miss has one cause on the overview, on the turn that it links to, a
     await browser.sees(".misses a", `Turn 4 ${cause}`);
   }
   assertEquals(browser.trouble, []);
+});
+
+Deno.test("a miss right after ToolSearch loaded a tool says that the tools changed", async () => {
+  const name = "mcp__weather__frost";
+  const setup = example();
+  setup.tools.push({ ...tool(name, 400), defer_loading: true });
+  const session = transcript({ recorded: false, setup }).open(prose(30_000))
+    .chat(1)
+    .use("ToolSearch", { query: "frost" }, [{
+      type: "tool_reference",
+      tool_name: name,
+    }])
+    .answer().ask("Go on.").answer();
+  // Both of the last two turns miss, but only the first follows the load.
+  for (const { message } of session.lines.slice(-3)) {
+    if (!message.usage) continue;
+    message.usage.cache_creation_input_tokens +=
+      message.usage.cache_read_input_tokens;
+    message.usage.cache_read_input_tokens = 0;
+  }
+  const dir = scratch({ "a/s1.jsonl": session.text() });
+  const { path } = await writePage(["history", dir, ...SINCE]);
+  await using browser = await openPage(path);
+  await browser.open(path, { view: "timeline" });
+  await browser.sees(".misses a", `Turn 3 the tools changed: ${name}`);
+  await browser.sees(".misses a", "Turn 4 no cause was found");
+
+  // The server did not connect late, so the advice for that does not apply.
+  const { finding } = await historyOf(dir);
+  assertEquals(
+    finding.filter(({ advice }) => advice.includes("the tools changed")).map((
+      { action },
+    ) => action),
+    [null],
+  );
 });

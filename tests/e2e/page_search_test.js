@@ -43,7 +43,7 @@ Deno.test("searching and listing across sessions", async (t) => {
     await t.step(`${name}: a small file of one session is found`, async () => {
       await open(where, { view: "explore" });
       await page.keyboard.type("/pip.ts");
-      await sees("main [role=status]", /^[1-9] found\.$/);
+      await sees("main [role=status]", /^Found [1-9] items?: /);
       await click("#found a", "Files");
       await sees("dialog pre", "one pip");
     });

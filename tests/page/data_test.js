@@ -12,9 +12,12 @@ import {
   changeOf,
   sessionDetailOf,
 } from "../../lib/page/data/session_detail.ts";
+import { matcher } from "../../lib/page/data/search.ts";
+import { nowInWords } from "../../lib/query/answer_words.ts";
+import { nowOf } from "../../lib/query/now.ts";
 import { textPool } from "../../lib/page/data/texts.ts";
 import { billed, conversation, readTurns, total } from "../support/ledger.js";
-import { prose } from "../support/requests.js";
+import { assistant, CACHED, prose, text, user } from "../support/requests.js";
 
 const MODE = { of: "run", live: false, noText: false };
 
@@ -157,4 +160,75 @@ Deno.test("without text, alike file names stay apart, and the same in every sess
     );
   assertEquals(await names("/a/x.c", "/b/x.c"), ["x.c", "x.c #2"]);
   assertEquals(await names("/d/x.c", "/b/x.c"), ["x.c #3", "x.c #2"]);
+});
+
+Deno.test("a search finds a file however its name is written", () => {
+  const finds = (find, name = "/src/my lib/a.go") => matcher(find)(name);
+  const ways = [
+    "A.go",
+    "./a.go",
+    "../a.go",
+    '"a.go"',
+    "'a.go'",
+    "`a.go`",
+    "@a.go",
+    "@./a.go",
+    '@"my lib/a.go"',
+    "~/src/my",
+    "a.go:12",
+    "lib\\a.go",
+  ];
+  assertEquals(ways.filter((find) => !finds(find)), []);
+  assertEquals(["./b.go", "@", '"'].filter((find) => finds(find)), []);
+  assert(finds("src/a.go", "C:\\src\\a.go"));
+});
+
+Deno.test("a cache is never warm for longer than it lasts", () => {
+  const turns = billed(
+    conversation({ system: [text(prose(9000), CACHED)] }).chat(2).bodies,
+  );
+  const now = nowOf(readTurns(turns).summary);
+  const lastTurn = now.cacheExpires - now.cacheLifeMs;
+  const minutesAt = (ms) =>
+    /warm for (\d+) min/.exec(nowInWords(now, lastTurn + ms)[1])[1];
+  assertEquals([-90_000, -1, 0, 60_000, 299_999].map(minutesAt), [
+    "5",
+    "5",
+    "5",
+    "4",
+    "1",
+  ]);
+});
+
+Deno.test("in a run, a compaction and what follows it are in the main chain", () => {
+  const { bodies } = conversation().chat(1);
+  const last = bodies.at(-1);
+  const one = readTurns(billed([
+    ...bodies,
+    {
+      ...last,
+      messages: [
+        ...last.messages,
+        assistant(text("Done.")),
+        user(text(
+          "Your task is to create a detailed summary of the conversation so far.",
+        )),
+      ],
+    },
+    {
+      ...last,
+      messages: [
+        user(
+          text("This session is being continued from a previous conversation."),
+        ),
+      ],
+    },
+  ]));
+  const { turns, conversations } = sessionDetailOf(one, rankedParts(one));
+  assertEquals(conversations.map(({ kind }) => kind), [
+    "main",
+    "compaction",
+    "main",
+  ]);
+  assertEquals(new Set(turns.map(({ chain }) => chain)), new Set([0]));
 });

@@ -1,4 +1,4 @@
-/** Amounts as the page holds them. */
+/** Rounds and adds up amounts for the page. */
 import { sum } from "../../base/numbers.ts";
 import { type Amount, sumOf } from "../../pricing/amount.ts";
 import type { TurnTotal } from "./types.ts";

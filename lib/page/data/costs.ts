@@ -1,4 +1,4 @@
-/** Costs by the keys of `--by`, in rows that the page can filter and add up. */
+/** Groups turns by the keys of `--by`, into rows that the page can filter and add up. */
 import { PROMPT_LABEL_CHARS } from "../../../limits.ts";
 import type { Labels, TurnRow } from "../../ledger/cost_row.ts";
 import type { ConversationRow, SessionSummary } from "../../ledger/summary.ts";
@@ -19,7 +19,7 @@ interface SessionCosts {
   conversations: (TurnTotal & Pick<ConversationRow, "kind">)[];
 }
 
-/** A live page asks for every session's again whenever one grows. */
+/** A live page needs the costs of every session again whenever one grows, so they are kept. */
 const known = new WeakMap<SessionSummary, SessionCosts>();
 
 export function costsOf(session: SessionSummary): SessionCosts {

@@ -1,4 +1,4 @@
-/** JSON that cannot end the script element that holds it. */
+/** Returns JSON that cannot end the script element that holds it. */
 export function embedded(value: unknown): string {
   return JSON.stringify(value).replaceAll("<", "\\u003c");
 }

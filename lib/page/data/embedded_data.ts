@@ -5,15 +5,15 @@ import { largestFirst, sum } from "../../base/numbers.ts";
 import { plural } from "../../base/text.ts";
 import { bytesOnPage } from "./embed.ts";
 import { pack } from "./pack.ts";
-import type { Ranked } from "./parts.ts";
+import type { RankedPart } from "./parts.ts";
 import { sessionDetailOf } from "./session_detail.ts";
 import { textPool } from "./texts.ts";
 import type { EmbeddedData, PageIndex } from "./types.ts";
 
 export interface DataEmbedder {
-  /** Notes in each of `parts` where its text is. */
-  add(analysis: SessionAnalysis, parts: Ranked[]): void;
-  /** What fits beside the index, whose `leftOut` is told of the rest. */
+  /** Takes in a session, and gives each of its `parts` the key of its text. */
+  add(analysis: SessionAnalysis, parts: RankedPart[]): void;
+  /** Returns what fits beside the index, and adds what does not to `index.leftOut`. */
   close(index: PageIndex): EmbeddedData;
 }
 
@@ -25,15 +25,11 @@ export function dataEmbedder(
   const details = new Map<string, { packed: string; rank: number }>();
   let bytes = 0;
 
-  /** Lets the cheapest sessions go. */
+  /** Drops the cheapest sessions until the rest fit in `room` bytes. */
   function fit(room: number): void {
     bytes = 0;
-    for (
-      const [id, { packed }] of largestFirst(
-        [...details],
-        ([, { rank }]) => rank,
-      )
-    ) {
+    const ranked = largestFirst([...details], ([, { rank }]) => rank);
+    for (const [id, { packed }] of ranked) {
       if (bytes + packed.length > room) details.delete(id);
       else bytes += packed.length;
     }
@@ -56,7 +52,7 @@ export function dataEmbedder(
       if (bytes > detailsRoom) fit(detailsRoom);
     },
     close(index) {
-      // A session can turn out to be all copies, after it was added.
+      // A session that was added can later turn out to hold only copies of another's replies.
       const reported = new Set(index.sessions.map(({ id }) => id));
       for (const id of details.keys()) {
         if (!reported.has(id)) details.delete(id);

@@ -1,4 +1,4 @@
-/** The bill as the page's rows, which add up to it. */
+/** Splits the bill into the page's rows, one for each owner. */
 import { PAGE_ROWS } from "../../../limits.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import { groupCosts, rankBy } from "../../query/group.ts";

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { gunzipSync, gzipSync } from "node:zlib";
 
-/** JSON, gzipped, in base64. Not `CompressionStream`, whose buffers wait for the garbage collector. */
+/** Returns gzipped JSON in base64. `CompressionStream` would hold its buffers until a garbage collection. */
 export function pack(value: unknown): string {
   return gzipSync(JSON.stringify(value)).toString("base64");
 }

@@ -1,3 +1,4 @@
+/** Makes the data that the page opens with. */
 import { PAGE_PROMPTS, PAGE_SCRIPT } from "../../../limits.ts";
 import { sumOf } from "../../pricing/amount.ts";
 import type { AnsweredReport } from "../../query/answers.ts";
@@ -5,17 +6,18 @@ import { largestFirst, sum } from "../../base/numbers.ts";
 import { plural } from "../../base/text.ts";
 import { answerItems } from "./answers.ts";
 import { costsOf } from "./costs.ts";
-import { largestOfAll, type Ranked } from "./parts.ts";
+import { largestOfAll, type RankedPart } from "./parts.ts";
 import { sessionItem, summaryOf } from "./summary.ts";
+import { utcOffsets } from "./time_zone.ts";
 import type { PageIndex } from "./types.ts";
 
 export type Mode = Pick<PageIndex, "of" | "live" | "noText">;
 
-/** What the page opens with. `parts` has each session's thinned parts, by its id. */
+/** `parts` has each session's largest parts, by its id. */
 export function pageIndexOf(
   mode: Mode,
   report: AnsweredReport,
-  parts: Map<string, Ranked[]>,
+  parts: Map<string, RankedPart[]>,
 ): PageIndex {
   const summary = summaryOf(report);
   const folded = sum(summary.owners.map((owner) => owner.folded));
@@ -29,8 +31,14 @@ export function pageIndexOf(
     ({ costs }) => sumOf(costs)[report.measure],
   );
   const unlisted = prompts.length - PAGE_PROMPTS;
+  const times = [
+    Date.now(),
+    report.comparison?.before.since,
+    ...report.summaries.map(({ started }) => started),
+  ].filter((time) => time !== undefined).sort((a, b) => a - b);
   return {
     ...mode,
+    timeZone: utcOffsets(times[0], times.at(-1)!),
     limits: PAGE_SCRIPT,
     sessions: report.summaries.map(sessionItem),
     summary,

@@ -1,4 +1,4 @@
-/** Which parts the page lists, of one session and of many. */
+/** Chooses the parts that the page lists, for one session and for many. */
 import { LARGEST_IN_CONVERSATION, PAGE_ROWS } from "../../../limits.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { SessionAnalysis } from "../../ledger/summary.ts";
@@ -8,21 +8,21 @@ import { roundAmount } from "./amounts.ts";
 import type { PartItem } from "./types.ts";
 
 /** A part, with how much it matters that the page has it. */
-export interface Ranked {
+export interface RankedPart {
   item: PartItem;
   rank: number;
 }
 
-/** The parts that some turn carried or that a miss names, dearest first. */
+/** Returns the parts that some turn carried or that a miss names, costliest first. */
 export function rankedParts(
   { summary: session, detail }: SessionAnalysis,
-): Ranked[] {
-  // The page links to these, so each ranks with what it is evidence for.
+): RankedPart[] {
+  // A miss links to the parts that changed, so the cost of the miss adds to their rank.
   const evidence = new Map<number | undefined, number>();
   for (const { was, now, amount } of session.misses) {
     evidence.set(was, amount.weight).set(now, amount.weight);
   }
-  const ranked = detail.parts.flatMap((part, id): Ranked[] => {
+  const ranked = detail.parts.flatMap((part, id): RankedPart[] => {
     if (!part.turns && !evidence.has(id)) return [];
     const { name, owner, tokens, basis, entered, turns, copies, amount } = part;
     return [{
@@ -48,7 +48,7 @@ export function rankedParts(
 }
 
 /** Keeps the few of one session's parts that can matter among those of many sessions. */
-export function thinned(parts: Ranked[]): Ranked[] {
+export function keepLargest(parts: RankedPart[]): RankedPart[] {
   return structuredClone([
     ...merged(parts.filter(({ item }) => !item.inConversation)),
     ...parts.filter(({ item }) => item.inConversation)
@@ -56,13 +56,13 @@ export function thinned(parts: Ranked[]): Ranked[] {
   ]);
 }
 
-/** The largest parts of many sessions. What each session sends again is one row. */
-export function largestOfAll(parts: Ranked[]): PartItem[] {
+/** Returns the largest parts of many sessions. What each session sends again is one row. */
+export function largestOfAll(parts: RankedPart[]): PartItem[] {
   return largestFirst(merged(parts), ({ rank }) => rank)
     .slice(0, PAGE_ROWS.parts).map(({ item }) => item);
 }
 
-function merged(parts: Ranked[]): Ranked[] {
+function merged(parts: RankedPart[]): RankedPart[] {
   const alike = Map.groupBy(parts, ({ item }) => identityOf(item));
   return [...alike.values()].map((some) => ({
     rank: sum(some.map(({ rank }) => rank)),

@@ -1,16 +1,25 @@
-/** Finding parts among many sessions: in the browser for a file, and on the server when live. */
+/** Finds parts among many sessions. This runs in the browser for a file, and on the server for a live page. */
 import { sum } from "../../base/numbers.ts";
 import { sumOf } from "../../pricing/amount.ts";
 import { rankBy } from "../../query/group.ts";
 import type { FoundParts, PartItem, PartQuery } from "./types.ts";
 
-/** Whether a text has every word that is searched for. */
+/** Returns a function that says whether a text has every word of a search. */
 export function matcher(find = ""): (text: string) => boolean {
-  const words = find.toLowerCase().split(/\s+/);
+  const words = comparable(find).split(/\s+/).map((word) => bare(word) || word);
   return (text) => {
-    const lower = text.toLowerCase();
-    return words.every((word) => lower.includes(word));
+    const searched = comparable(text);
+    return words.every((word) => searched.includes(word));
   };
+}
+
+function comparable(text: string): string {
+  return text.toLowerCase().replaceAll("\\", "/");
+}
+
+/** Drops what people put around a file's name, as in `"a.go"`, `@a.go`, `./a.go` and `a.go:12`. */
+function bare(word: string): string {
+  return word.replace(/^[@"'`“‘]*(?:(?:\.\.?|~)\/)*|(?::\d+)*["'`”’]*$/g, "");
 }
 
 export function partMatcher(
@@ -29,7 +38,7 @@ export function identityOf(part: PartItem): string {
     : `${part.kind}\n${part.owner}\n${part.name}`;
 }
 
-/** One row for some parts of one identity. The first leads to the text. */
+/** Adds up parts of one identity into one row, which opens the text of the first. */
 export function addedUp(some: PartItem[]): PartItem {
   return some.length === 1 ? some[0] : {
     ...some[0],
@@ -39,14 +48,14 @@ export function addedUp(some: PartItem[]): PartItem {
   };
 }
 
-/** The `most` dearest of the parts that matched. */
-export function dearestFound(matched: PartItem[], most: number): FoundParts {
-  const dearestFirst = (parts: PartItem[]) =>
+/** Returns the costliest of the parts that matched, in at most `most` rows. */
+export function costliestFound(matched: PartItem[], most: number): FoundParts {
+  const costliestFirst = (parts: PartItem[]) =>
     rankBy("weight", rankBy("tokens", parts));
-  const rows = [...Map.groupBy(dearestFirst(matched), identityOf).values()]
+  const rows = [...Map.groupBy(costliestFirst(matched), identityOf).values()]
     .map(addedUp);
   return {
-    parts: dearestFirst(rows).slice(0, most),
+    parts: costliestFirst(rows).slice(0, most),
     cheaper: Math.max(0, rows.length - most),
   };
 }

@@ -1,4 +1,4 @@
-/** One run or session in full: its turns, and the parts that each carried. */
+/** Makes the data of one run or session: its turns, and the parts that each carried. */
 import { CHANGE_CHARS, PAGE_ROWS } from "../../../limits.ts";
 import type { TurnRow } from "../../ledger/cost_row.ts";
 import { billOf, writtenTokens } from "../../pricing/bill.ts";
@@ -11,17 +11,20 @@ import { missCause } from "../../findings/cache_miss.ts";
 import { nowOf } from "../../query/now.ts";
 import { usageReportOf } from "../../query/usage_report.ts";
 import { shorten, sliceWhole } from "../../base/text.ts";
+import { chainsOf } from "./chains.ts";
 import { costsOf, pageLabels } from "./costs.ts";
-import type { Ranked } from "./parts.ts";
+import type { RankedPart } from "./parts.ts";
 import { roundAmount } from "./amounts.ts";
 import { stacksOf } from "./stacks.ts";
 import { summaryOf } from "./summary.ts";
+import { turnAddresses } from "./turn_addresses.ts";
 import type { MissItem, SessionDetail, TextChange, TurnItem } from "./types.ts";
 
 /** `ranked` are the analysis's parts. */
 export function sessionDetailOf(
   { summary: session, detail }: SessionAnalysis,
-  ranked: Ranked[],
+  ranked: RankedPart[],
+  isLive = false,
 ): SessionDetail {
   const [parts, steps] = [detail.parts, detail.steps()];
   const listed = ranked.slice(0, PAGE_ROWS.partsOfOne).map(({ item }) => item);
@@ -32,6 +35,10 @@ export function sessionDetailOf(
     parts.filter(({ owner }) => owner.kind === "summary")
       .map(({ entered }) => entered),
   );
+  const chains = chainsOf(session, steps, summaries);
+  const addresses = isLive ? turnAddresses(session, steps) : undefined;
+  // A turn that is outside the period has a negative number.
+  const wentOn = steps.some(({ request, from = 0 }) => request < 0 && from > 0);
   return {
     id: session.id,
     summary: summaryOf(usageReportOf([session])),
@@ -40,17 +47,20 @@ export function sessionDetailOf(
       const miss = misses.get(turn.request);
       return {
         ...turnItem(turn),
+        address: addresses?.get(turn.request),
+        chain: chains.get(turn.conversation),
         stack: stacks.get(turn)!,
         compacted: summaries.has(turn.request) || undefined,
         miss: miss && missItem(miss, parts),
       };
     }),
     prompts: costsOf(session).prompts,
-    now: nowOf(session),
+    now: wentOn || session.dryRun ? undefined : nowOf(session),
     parts: listed,
     partsLeftOut: ranked.length - listed.length,
     steps: steps.map((step) => ({
-      ...step,
+      request: step.request,
+      from: step.from,
       added: step.added.filter((id) => ids.has(id)),
       left: step.left.filter((id) => ids.has(id)),
     })),
@@ -88,7 +98,7 @@ function missItem(miss: CacheMiss, parts: PartRow[]): MissItem {
   };
 }
 
-/** From the first word that differs to the last. */
+/** Returns the stretch from the first word that differs to the last, or undefined for equal texts. */
 export function changeOf(was: string, now: string): TextChange | undefined {
   if (was === now) return undefined;
   const { changed, around } = CHANGE_CHARS;

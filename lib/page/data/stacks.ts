@@ -1,4 +1,4 @@
-/** Each turn's prompt by kind, adding up to what was billed. */
+/** Splits each turn's prompt by kind, so that the kinds add up to what was billed. */
 import { sum } from "../../base/numbers.ts";
 import type { CostKind, TurnRow } from "../../ledger/cost_row.ts";
 import type { PartRow, SessionSummary, Step } from "../../ledger/summary.ts";
@@ -14,12 +14,12 @@ export function stacksOf(
 ): Map<TurnRow, Stack> {
   const sizes = sizesOf(parts, steps);
   const lacksStart = costs.some(({ kind }) => kind === "unrecorded");
-  /** By conversation: what its first bill has beyond its parts. */
+  /** For each conversation, the tokens that its first bill has beyond its parts. */
   const starts = new Map<number | null, number>();
   return new Map(turns.map((turn) => {
     const { usage, request, conversation } = turn;
     const billed = usage ? promptTokens(passesOf(usage)[0]) : 0;
-    const stack = fitted(sizes.get(request) ?? {}, billed);
+    const stack = fitToBill(sizes.get(request) ?? {}, billed);
     const rest = Math.max(0, billed - sum(Object.values(stack)));
     const start = lacksStart && billed
       ? Math.min(rest, starts.getOrInsert(conversation, rest))
@@ -30,7 +30,7 @@ export function stacksOf(
   }));
 }
 
-/** By request: the sizes of its parts. */
+/** Returns, for each request, the tokens of its parts by kind. */
 function sizesOf(parts: PartRow[], steps: Step[]): Map<number, Stack> {
   const stacks = new Map<number, Stack>();
   for (const { request, from, added, left } of steps) {
@@ -46,8 +46,8 @@ function sizesOf(parts: PartRow[], steps: Step[]): Map<number, Stack> {
   return stacks;
 }
 
-/** In whole tokens, and scaled down if there is a bill and it is smaller. */
-function fitted(sizes: Stack, billed: number): Stack {
+/** Rounds sizes to whole tokens, and scales them down if the bill is smaller than their sum. */
+function fitToBill(sizes: Stack, billed: number): Stack {
   const scale = billed ? Math.min(1, billed / sum(Object.values(sizes))) : 1;
   const stack: Stack = {};
   // Rounding the running total keeps the sum exact.

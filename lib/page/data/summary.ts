@@ -1,4 +1,4 @@
-/** A report, cut down to what the page shows. */
+/** Cuts a report down to what the page shows. */
 import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
 import { sumOf } from "../../pricing/amount.ts";

@@ -1,10 +1,10 @@
-/** The texts that a written page holds: each once, and the dearest first. */
+/** Chooses the texts that a page in a file holds. Each is held once, and the costliest are kept first. */
 import { PAGE_TEXT, PREVIEW_CHARS } from "../../../limits.ts";
 import { largestFirst } from "../../base/numbers.ts";
 import { shorten } from "../../base/text.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
 import { bytesOnPage } from "./embed.ts";
-import type { Ranked } from "./parts.ts";
+import type { RankedPart } from "./parts.ts";
 import type { EmbeddedData, PartText } from "./types.ts";
 
 interface Held extends PartText {
@@ -14,17 +14,17 @@ interface Held extends PartText {
 }
 
 export interface TextPool {
-  /** Gives the key under which the text will be, if it stays. */
-  offer(part: Ranked, text: () => string): number | undefined;
-  /** What fits in `room` bytes, and whether that is all, uncut. */
+  /** Returns the key that the text will have, if it is kept. */
+  offer(part: RankedPart, text: () => string): number | undefined;
+  /** Returns the texts that fit in `room` bytes, and whether none was cut or dropped. */
   fitted(room: number): { texts: EmbeddedData["texts"]; whole: boolean };
 }
 
 export function textPool(): TextPool {
-  /** By fingerprint. */
+  /** The texts, by their fingerprints. */
   const held = new Map<number, Held>();
   let [bytes, keys] = [0, 0];
-  /** The highest rank that was let go. */
+  /** The highest rank of a text that was dropped. */
   let floor = -1;
 
   function cut(one: Held, chars: number): void {

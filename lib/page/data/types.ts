@@ -1,4 +1,4 @@
-/** All that the page's script is given. A run is a session here too. */
+/** The data that the page's script is given. Here, "session" also covers a run of the proxy. */
 import type { PAGE_SCRIPT } from "../../../limits.ts";
 import type { LimitHit } from "../../claude_code/transcript/refusals.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
@@ -9,7 +9,7 @@ import type { Amount } from "../../pricing/amount.ts";
 import type { Comparison } from "../../query/comparison.ts";
 import type { Now } from "../../query/now.ts";
 
-/** What some turns came to, with their output. */
+/** The sum of some turns, including their output. */
 export interface TurnTotal extends Amount {
   turns: number;
 }
@@ -20,45 +20,54 @@ export interface PageIndex {
   live: boolean;
   noText: boolean;
   sessions: SessionItem[];
-  /** Of all sessions together. */
+  /** The summary of all sessions together. */
   summary: Summary;
   /** The largest parts of all sessions. Empty for one session, whose detail has them. */
   parts: PartItem[];
-  /** The dearest typed prompts of all sessions. Empty for one session, whose detail has them. */
+  /** The costliest typed prompts of all sessions. Empty for one session, whose detail has them. */
   prompts: PromptItem[];
   /** The usage limits that were hit, latest first. */
   hits: LimitItem[];
-  /** `--last-limit` made the period the window of the first of them. */
+  /** Set under `--last-limit`, where the period is the window of the first of `hits`. */
   isLastLimit: boolean;
   comparison?: ComparisonItem;
-  /** `--session` asked for this one session. */
-  isAskedFor: boolean;
-  /** What did not fit, in sentences. */
+  /** Under `--session`, where that session stands, with any turns after the period. */
+  now?: Now;
+  timeZone: UtcOffset[];
+  /** Phrases that name what did not fit on the page. */
   leftOut: string[];
   /** On a live page: the files could not be read, and a warning says why. */
   behind?: boolean;
+  /** The script sets this once a live page's command has stopped. */
+  stopped?: boolean;
   /** Passed in, so that the script need not be built again when a limit changes. */
   limits: typeof PAGE_SCRIPT;
 }
 
+/** From the time `since`, local clocks are this many minutes ahead of UTC. */
+export interface UtcOffset {
+  since: number;
+  minutes: number;
+}
+
 /** What a written page holds beside its index. A live one asks for each when needed. */
 export interface EmbeddedData {
-  /** By session: its `SessionDetail` as JSON, gzipped, in base64. */
+  /** Each session's `SessionDetail`, packed, by the session's id. */
   details: Record<string, string>;
-  /** By `PartItem.text`. */
+  /** The texts, by the key in `PartItem.text`. */
   texts: Record<number, PartText>;
 }
 
 export interface PartText {
   text: string;
-  /** The length of all of it, which may be more than `text` has. */
+  /** The length of the whole text, of which `text` may be only the start. */
   chars: number;
 }
 
 export interface SessionItem extends TurnTotal {
   id: string;
   project?: string;
-  /** Its project, less any worktree. */
+  /** Its project's folder, without any worktree. */
   repository?: string;
   title: string | null;
   /** In milliseconds since 1970. */
@@ -97,8 +106,10 @@ export interface PromptItem extends TypedPrompt {
 
 /** What a window had used by the time that its limit was hit. */
 export interface LimitItem extends TurnTotal, LimitHit {
-  /** The dearest that are on the page. `whole` has their turns outside the window too. */
+  /** The costliest prompts that are on the page. `whole` includes their turns outside the window. */
   prompts: (TurnTotal & Omit<PromptItem, "costs"> & { whole: TurnTotal })[];
+  /** The window's turns that the page's period, project or session leaves out. */
+  outside: TurnTotal;
 }
 
 export interface ComparisonItem extends Comparison {
@@ -119,9 +130,9 @@ export interface Summary extends TurnTotal {
   partialSessions: number;
   /** The mean size of that start. */
   unrecordedTokensATurn: number;
-  /** The turns of each kind of conversation that there was. */
+  /** The total for each kind of conversation that occurred. */
   conversations: Partial<Record<ConversationRow["kind"], TurnTotal>>;
-  /** They add up to `cost`. */
+  /** Their costs add up to `cost`. */
   owners: OwnerItem[];
   advice: Advice;
   /** A finding under this share of the bill is not shown by itself. */
@@ -189,17 +200,18 @@ export interface PartItem extends Amount {
   kind: CostKind;
   /** Its owner's name within the kind. */
   owner?: string;
-  /** In one prompt. */
+  /** Its tokens in one prompt. */
   size: number;
   basis: Basis;
-  /** Negative for a turn that is in no total. */
+  /** The turn that first carried it. It is negative if that turn is outside the period, or is another session's. */
   entered: number;
   turns: number;
   copies: number;
-  /** It is in the conversation, where another part of the same name is another text. */
+  /** Set for a part of the conversation. Two such parts are different texts, even if they share a name. */
   inConversation?: boolean;
-  /** Among all sessions: how many parts of this name it adds up. `id` is the dearest. */
+  /** In a list of many sessions, how many parts of this name it adds up. `id` is then the costliest one's. */
   alike?: number;
+  /** The key of its text in `EmbeddedData.texts`. */
   text?: number;
 }
 
@@ -212,7 +224,7 @@ export interface PartQuery {
 
 export interface FoundParts {
   parts: PartItem[];
-  /** How many more matched. */
+  /** How many cheaper parts matched too. */
   cheaper: number;
 }
 
@@ -223,23 +235,28 @@ export interface SessionDetail {
   conversations: ConversationRow[];
   turns: TurnItem[];
   prompts: PromptItem[];
+  /** Unset if it has no main conversation, or went on after the period. */
   now?: Now;
   parts: PartItem[];
   /** How many of the smallest parts are not listed. */
   partsLeftOut: number;
-  /** As in a `Detail`, with only the parts that are listed. */
+  /** What each turn added and dropped, of the parts that are listed. */
   steps: { request: number; from?: number; added: number[]; left: number[] }[];
 }
 
 export interface TurnItem extends TurnLabels, Amount {
   request: number;
+  /** On a live page, an address that stays the same when its number changes. */
+  address?: string;
   conversation: number | null;
+  /** The same for conversations that a compaction joins. */
+  chain?: number;
   started?: number;
   /** The `id` of its `PromptItem`. */
   prompt?: number;
   /** Null if no reply says what was billed. */
   bill: { read: number; written: number; fresh: number; output: number } | null;
-  /** Its prompt's tokens. They add up to what was billed. */
+  /** Its prompt's tokens by kind. They add up to what was billed. */
   stack: Partial<Record<CostKind, number>>;
   /** A summary entered here, in place of the conversation before it. */
   compacted?: true;
@@ -253,7 +270,7 @@ export interface MissItem extends Amount {
   change?: TextChange;
 }
 
-/** A text as it was and as it is, with what both have on each side. */
+/** The stretch of a text that changed, with the unchanged text before and after it. */
 export interface TextChange {
   before: string;
   was: string;

@@ -1,26 +1,23 @@
 /** The frame of the page: its heading, its tabs, and the view that the address names. */
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { plural } from "../../base/text.ts";
 import type { PageIndex, SessionItem } from "../data/types.ts";
 import { Drawer } from "./drawer.tsx";
 import { Explore } from "./explore.tsx";
-import { LiveStatus } from "./live_status.tsx";
+import { LiveStatus, Loading } from "./live_status.tsx";
 import { Overview } from "./overview.tsx";
-import { currentRoute, href, type Route } from "./route.ts";
+import { replace, useRoute } from "./place.ts";
+import { href, type Route } from "./route.ts";
 import { chosenMeasure, type PageState } from "./page_state.ts";
 import { Sessions, spanOf } from "./sessions.tsx";
 import { usePageIndex, useSessionDetail } from "./store.ts";
 import { Timeline } from "./timeline.tsx";
 import { Running, Sentence, useFirst } from "./widgets.tsx";
-import { timeOf } from "./words.ts";
+import { otherZoneName, timeOf } from "./time.ts";
 
 export function App() {
   const index = usePageIndex();
-  const [route, setRoute] = useState(currentRoute);
-  useLayoutEffect(
-    () => addEventListener("hashchange", () => setRoute(currentRoute())),
-    [],
-  );
+  const route = useRoute();
 
   const isOnly = index.sessions.length === 1;
   const wanted = route.view === "sessions"
@@ -29,6 +26,10 @@ export function App() {
   const open = index.sessions.find(({ id }) => id === wanted);
   const session = open?.id;
   const isMissing = wanted !== session;
+  // The address names even the only session, so that the view stays when a second one starts.
+  useLayoutEffect(() => {
+    if (session && !route.session) replace({ ...route, session });
+  }, [session, route]);
   const detail = useSessionDetail(index, session);
   const summary = session && !isOnly ? detail?.summary : index.summary;
   const sessions = open ? [open] : index.sessions;
@@ -58,12 +59,6 @@ export function App() {
   useEffect(() => void (document.title = `${title} · claudetto-capture`), [
     title,
   ]);
-  useLayoutEffect(() => scrollTo(0, 0), [
-    view,
-    session,
-    route.kind,
-    route.owner,
-  ]);
 
   function content() {
     if (!index.sessions.length) {
@@ -74,9 +69,7 @@ export function App() {
       );
     }
     if (isMissing) return <Missing index={index} route={route} />;
-    if (session && detail === undefined) {
-      return <p class="note" aria-busy="true">Loading…</p>;
-    }
+    if (session && detail === undefined) return <Loading index={index} />;
     if (page && view === "overview") {
       return <Overview key={session} page={page} />;
     }
@@ -99,7 +92,7 @@ export function App() {
     <>
       <header>
         <p class="crumbs">
-          <a href="#">claudetto-capture</a>
+          <a href={href({})}>claudetto-capture</a>
           {session && !isOnly && (
             <a href={href({ view: "sessions" })}>All {index.of}s</a>
           )}
@@ -158,13 +151,13 @@ function Missing({ index, route }: { index: PageIndex; route: Route }) {
     <p class="card missing">
       The {index.of} {route.session}{" "}
       {index.live ? "is no longer in the folder" : "is not on this page"}.{" "}
-      <a href="#">See the others</a>.
+      <a href={href({})}>See the others</a>.
     </p>
   );
 }
 
 function Warnings({ texts }: { texts: string[] }) {
-  const [shown, more] = useFirst(texts, 3);
+  const [shown, more] = useFirst("warnings", texts, 3);
   if (!texts.length) return null;
   return (
     <section class="callout warnings" aria-label="Warnings">
@@ -185,8 +178,14 @@ function Footer({ index, parts }: { index: PageIndex; parts: number }) {
       ? [`the ${plural(parts, "cheapest item")} of this ${index.of}`]
       : [],
   ];
+  const zone = otherZoneName();
   return (
     <footer class="note">
+      {zone && (
+        <p>
+          Days and times are those of the machine that ran the command ({zone}).
+        </p>
+      )}
       {leftOut.length > 0 && (
         <p>Left out to fit: {leftOut.join("; ")}. Every total is complete.</p>
       )}

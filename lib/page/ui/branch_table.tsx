@@ -6,14 +6,14 @@ import type { PartItem } from "../data/types.ts";
 import { isPartlyRecorded } from "./kinds.ts";
 import { type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Table } from "./table.tsx";
-import { type Branch, isUnused, linkTo } from "./tree.ts";
+import { type Branch, isTotal, isUnused, linkTo } from "./tree.ts";
 import { Bar, Dot } from "./widgets.tsx";
 import { pathEnd } from "./words.ts";
 
 interface Props {
   page: PageState;
   rows: Branch[];
-  /** What shares are of. */
+  /** The total that the shares are taken of. */
   whole: number;
   /** The rows are from several places, so each says where it is from. */
   isFlat: boolean;
@@ -28,10 +28,19 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
   const { route, summary, measure } = page;
   if (!rows.length) return null;
   const hasParts = rows.some(({ part }) => part);
+  const most = rows.reduce((most, row) => Math.max(most, row[measure]), 0);
+  const byEnd = Map.groupBy(
+    rows.filter(({ owner }) => owner),
+    ({ kind, name }) => `${kind} ${pathEnd(name)}`,
+  );
+  const namesakes = new Set(
+    [...byEnd.values()].filter((some) => some[1]).flat(),
+  );
   return (
     <div class={isFlat ? "flat" : undefined}>
       <Table
         {...rest}
+        name={`list ${route.list}`}
         route={route}
         rows={rows}
         step={route.list === "unused" ? rows.length : undefined}
@@ -41,7 +50,14 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
             label: "Name",
             class: "name",
             order: (row) => row.label,
-            cell: (row) => <Name page={page} row={row} isFlat={isFlat} />,
+            cell: (row) => (
+              <Name
+                page={page}
+                row={row}
+                isFlat={isFlat}
+                hasNamesake={namesakes.has(row)}
+              />
+            ),
           },
           hasParts && {
             label: "Size",
@@ -77,7 +93,7 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
             class: "wide share",
             cell: (row) => (
               <>
-                <Bar kind={row.kind} share={row[measure] / rows[0][measure]} />
+                <Bar kind={row.kind} share={row[measure] / most} />
                 {shareOf(page, row, whole)}
               </>
             ),
@@ -95,10 +111,15 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
 }
 
 function Name(
-  { page, row, isFlat }: { page: PageState; row: Branch; isFlat: boolean },
+  { page, row, isFlat, hasNamesake }: {
+    page: PageState;
+    row: Branch;
+    isFlat: boolean;
+    hasNamesake: boolean;
+  },
 ) {
   const notes = [
-    ...placeOf(row, isFlat),
+    ...placeOf(row, isFlat, hasNamesake),
     !page.route.kind && !isFlat && isPartlyRecorded(page, row.kind) &&
     "partly not recorded",
     isUnused(row) && page.route.list !== "unused" && "never used",
@@ -107,17 +128,19 @@ function Name(
   return (
     <a href={linkTo(page, row)} title={row.name}>
       <Dot kind={row.kind} />
-      {row.label} <small>{notes.filter(Boolean).join(" · ")}</small>
+      {row.label}{" "}
+      {isFlat && isTotal(row) && <b class="tag">Total of all its items</b>}
+      <small>{notes.filter(Boolean).join(" · ")}</small>
     </a>
   );
 }
 
-/** Where an owner or a part is. */
-function placeOf(row: Branch, isFlat: boolean): string[] {
+/** Returns the words that say where an owner or a part is. A path is whole if its end would not tell it from another. */
+function placeOf(row: Branch, isFlat: boolean, hasNamesake: boolean): string[] {
   const { part, name, label, kind } = row;
   if (!name) return [];
   const path = part ? part.owner : name;
-  const end = pathEnd(path);
+  const end = hasNamesake ? name : pathEnd(path);
   const place = end.endsWith(label) ? end.slice(0, -label.length) : end;
   if (isFlat) return [KIND_LABELS[kind], place];
   return part ? [] : [place];

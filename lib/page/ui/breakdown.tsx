@@ -8,6 +8,7 @@ import type {
   SessionItem,
   TurnTotal,
 } from "../data/types.ts";
+import { FilterNote } from "./filter_chips.tsx";
 import {
   chosenOf,
   type Group,
@@ -22,19 +23,22 @@ import {
 import { href, type Route } from "./route.ts";
 import { figureOf, type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Rank, Switch, useFirst } from "./widgets.tsx";
-import { lastName, pathEnd, sessionLabel, timeOf } from "./words.ts";
+import { timeOf } from "./time.ts";
+import { lastName, pathEnd, sessionLabel } from "./words.ts";
 
 interface Row {
+  /** Stays the same when the rows are ranked anew. */
+  key: string;
   name: string;
   about?: string;
   total: TurnTotal;
-  /** Under `--compare`. */
+  /** Under `--compare`, the total of the period before. */
   before?: TurnTotal;
   link: Route;
   isChosen?: boolean;
 }
 
-/** The groups that have something to say of the page's turns. */
+/** Returns the groups that are worth offering: mostly those with more than one value. */
 function groupsOf(page: PageState): Group[] {
   return (Object.keys(GROUPS) as Group[]).filter((group) => {
     if (group === "prompt") return promptsOf(page).length > 0;
@@ -70,14 +74,17 @@ export function Breakdown({ page }: { page: PageState }) {
           options={Object.fromEntries(groups.map((one) => [one, GROUPS[one]]))}
         />
       </div>
-      <Rows key={group} page={page} rows={rows} />
+      <FilterNote page={page} except={group} />
+      <Rows key={group} page={page} group={group} rows={rows} />
     </section>
   );
 }
 
-function Rows({ page, rows }: { page: PageState; rows: Row[] }) {
+function Rows(
+  { page, group, rows }: { page: PageState; group: Group; rows: Row[] },
+) {
   const { measure, sessions, route, summary } = page;
-  const [shown, more] = useFirst(rows, 5);
+  const [shown, more] = useFirst(group, rows, 5);
   // Not every turn has a prompt that is listed.
   const whole = Math.max(
     sumOf(rows.map(({ total }) => total))[measure],
@@ -90,9 +97,9 @@ function Rows({ page, rows }: { page: PageState; rows: Row[] }) {
   return (
     <>
       <ul class="ranks">
-        {shown.map(({ name, about, total, before, link, isChosen }, at) => (
+        {shown.map(({ key, name, about, total, before, link, isChosen }) => (
           <Rank
-            key={at}
+            key={key}
             href={total.turns || isChosen ? href(link) : undefined}
             isChosen={isChosen}
             name={name}
@@ -156,7 +163,7 @@ function valuesOf(
   );
 }
 
-/** Every other filter holds, so that the rows beside a chosen one stay. */
+/** Applies every filter but the group's own, so that the rows beside a chosen one stay. */
 function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
   const { route, session } = page;
   const others = { ...route, [group]: undefined };
@@ -167,6 +174,7 @@ function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
   const byLastName = Map.groupBy(group === "project" ? values : [], lastName);
   const hasNamesake = (value: string) => byLastName.get(lastName(value))?.[1];
   return values.map((value) => ({
+    key: value,
     name: hasNamesake(value) ? pathEnd(value) : nameOf(group, value),
     about: group === "project" && value !== NONE ? value : undefined,
     total: chosenOf(byValue.get(value)?.map(({ row }) => row) ?? [], others),
@@ -178,7 +186,7 @@ function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
   }));
 }
 
-/** Under `--compare`: the rows of the period before, which shares no day or session with this one. */
+/** Under `--compare`, returns the rows of the period before. A filter by day or session has none. */
 function earlierBy(
   { index, route, session }: PageState,
   group: Exclude<Group, "prompt">,
@@ -206,6 +214,7 @@ function promptRows(page: PageState): Row[] {
   return promptsOf(page).filter((one) => chosen.has(one.session)).map((
     { session: of, id, started, text, costs },
   ) => ({
+    key: `${of} ${id}`,
     name: text,
     // What was typed can be just "yes".
     about: timeOf(started) +

@@ -1,4 +1,4 @@
-/** Bars side by side, each a link. One Tab stop: the arrow keys move along it. */
+/** A bar chart in which each bar is a link. It is one stop for Tab, and the arrow keys move along it. */
 import { scaleLinear } from "d3-scale";
 import { useState } from "preact/hooks";
 import { sum } from "../../base/numbers.ts";
@@ -6,8 +6,10 @@ import type { CostKind } from "../../ledger/cost_row.ts";
 import { STACKED } from "./kinds.ts";
 
 export interface ChartBar {
-  /** Unique, and written under every few bars. */
+  /** Written under every few bars. */
   tick: string;
+  /** Unique, and the same when the data grows. */
+  key: string;
   label: string;
   href: string;
   stack: Partial<Record<CostKind, number>>;
@@ -21,7 +23,7 @@ interface Props {
   height: number;
   /** Fewer bars than this are not stretched to fill the width. */
   least: number;
-  /** Words a value of the vertical axis. */
+  /** Writes a value of the vertical axis. */
   format(value: number): string;
   /** Shown until a bar is pointed at. */
   hint: string;
@@ -91,9 +93,9 @@ export function Chart({ bars, height, least, format, hint }: Props) {
           onKeyDown={move}
           onMouseLeave={() => setPointed(undefined)}
         >
-          {bars.map(({ href, label, marks, tick, isDim }, at) => (
+          {bars.map(({ key, href, label, marks, tick, isDim }, at) => (
             <a
-              key={tick}
+              key={key}
               class={isDim ? "dim" : undefined}
               href={href}
               style={{ left: `${100 * at / slots}%`, width: `${100 / slots}%` }}

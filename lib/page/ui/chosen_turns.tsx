@@ -1,4 +1,4 @@
-/** The turns of one session that the filters take, as a list. */
+/** Lists the turns of one session that pass the filters. */
 import { sum } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { formatCost } from "../../format/money.ts";
@@ -7,9 +7,9 @@ import type { TurnItem } from "../data/types.ts";
 import { FilterChips } from "./filter_chips.tsx";
 import { hasLabels, labelsIn, nameOf } from "./filters.ts";
 import { href, type Route } from "./route.ts";
-import { figureOf, type PageState } from "./page_state.ts";
+import { addressOf, figureOf, type PageState } from "./page_state.ts";
 import { Table } from "./table.tsx";
-import { timeOf } from "./words.ts";
+import { timeOf } from "./time.ts";
 
 export function isChosen(turn: TurnItem, route: Route): boolean {
   return hasLabels(turn, route) &&
@@ -38,19 +38,23 @@ export function ChosenTurns(
       </div>
       {prompt && <p class="note">After you typed: {prompt.text}</p>}
       <Table
+        name="chosen turns"
         route={route}
         rows={rows}
         step={5}
-        keyOf={({ request }) => String(request)}
+        keyOf={addressOf}
         columns={[
           {
             label: "Turn",
             class: "name",
-            cell: ({ request, agent, miss }) => (
-              <a href={href({ ...route, turn: String(request) })}>
-                Turn {request}{" "}
+            cell: (turn) => (
+              <a href={href({ ...route, turn: addressOf(turn) })}>
+                Turn {turn.request}{" "}
                 <small>
-                  {[agent && nameOf("agent", agent), miss && "cache miss"]
+                  {[
+                    turn.agent && nameOf("agent", turn.agent),
+                    turn.miss && "cache miss",
+                  ]
                     .filter(Boolean).join(" · ")}
                 </small>
               </a>

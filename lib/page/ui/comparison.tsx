@@ -13,7 +13,8 @@ import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { type Fact, Facts, Rank, useFirst } from "./widgets.tsx";
-import { lastName, timeOf } from "./words.ts";
+import { timeOf } from "./time.ts";
+import { lastName } from "./words.ts";
 
 interface Props {
   page: PageState;
@@ -97,7 +98,7 @@ function Changes({ page, comparison: { changes } }: Props) {
     changes,
     ({ cost_usd }) => Math.abs(cost_usd ?? 0),
   );
-  const [shown, more] = useFirst(ranked, 5);
+  const [shown, more] = useFirst("changes", ranked, 5);
   return (
     <>
       <h3>What changed in your setup</h3>

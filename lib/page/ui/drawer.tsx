@@ -1,9 +1,9 @@
-/** A part or a turn, opened above the view. */
-import type { ComponentChildren } from "preact";
+/** The drawer, which shows a part or a turn in front of the view. */
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Loading } from "./live_status.tsx";
 import { PartView } from "./part.tsx";
-import { leaveFor } from "./route.ts";
-import type { PageState } from "./page_state.ts";
+import { leaveFor, replace } from "./place.ts";
+import { addressOf, type PageState } from "./page_state.ts";
 import { useSessionDetail } from "./store.ts";
 import { TurnSteps, TurnView } from "./turn.tsx";
 
@@ -44,36 +44,40 @@ export function Drawer({ page }: { page: PageState }) {
   const part = [...detail?.parts ?? [], ...index.parts].find((one) =>
     one.session === session && String(one.id) === route.part
   );
-  const turn = !route.part &&
-    detail?.turns.find(({ request }) => String(request) === route.turn);
-  let content: ComponentChildren = (
-    <h2 id="opened">
-      {detail === undefined && session
-        ? "Loading…"
-        : "The page does not have this."}
-    </h2>
+  const turn = detail?.turns.find(({ address, request }) =>
+    route.turn && [address, String(request)].includes(route.turn)
   );
-  if (part && detail !== undefined) {
-    content = <PartView page={page} detail={detail} part={part} />;
-  } else if (detail && turn) {
-    content = <TurnView page={page} detail={detail} turn={turn} />;
+  // A link can name a turn by its number, which may soon be another turn's.
+  useLayoutEffect(() => {
+    if (!turn || route.turn === addressOf(turn)) return;
+    replace({ ...route, turn: addressOf(turn) });
+  }, [turn, route]);
+  const showsTurn = turn && !route.part;
+
+  function content() {
+    if (session && detail === undefined) return <Loading index={index} />;
+    if (part) return <PartView page={page} detail={detail!} part={part} />;
+    if (showsTurn) return <TurnView page={page} detail={detail!} turn={turn} />;
+    return <h2 id="opened">The page does not have this.</h2>;
   }
+
   return (
     <dialog
       ref={dialog}
+      aria-label="Details"
       aria-labelledby="opened"
       onKeyDown={(event) => event.key === "Escape" && close(event)}
       onCancel={close}
       onClick={(event) => event.target === dialog.current && close(event)}
     >
       <div class="drawer" ref={body} tabIndex={0}>
-        <div class={turn ? "controls with-steps" : "controls"}>
-          {turn && <TurnSteps page={page} detail={detail!} turn={turn} />}
+        <div class={showsTurn ? "controls with-steps" : "controls"}>
+          {showsTurn && <TurnSteps page={page} detail={detail!} turn={turn} />}
           <button type="button" class="close" onClick={close}>
-            {route.part && route.turn ? `Back to turn ${route.turn}` : "Close"}
+            {route.part && turn ? `Back to turn ${turn.request}` : "Close"}
           </button>
         </div>
-        {content}
+        {content()}
       </div>
     </dialog>
   );

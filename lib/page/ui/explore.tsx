@@ -1,4 +1,4 @@
-/** The bill from kind of owner to owner to part: a map, and lists of the same. */
+/** The Explore view: a map and a list that zoom from a kind to an owner to a part. */
 import { useMemo, useState } from "preact/hooks";
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
@@ -9,10 +9,18 @@ import { identityOf, matcher, partMatcher } from "../data/search.ts";
 import type { PartItem } from "../data/types.ts";
 import { BranchTable } from "./branch_table.tsx";
 import { noteOn } from "./kinds.ts";
+import { STOPPED } from "./live_status.tsx";
 import { TreeMap } from "./map.tsx";
-import { type PageState, shareOf } from "./page_state.ts";
+import { markedFigureOf, type PageState, shareOf } from "./page_state.ts";
 import { type Loaded, type SearchResult, useSearch } from "./store.ts";
-import { type Branch, isUnused, partBranch, treeOf, zoomTo } from "./tree.ts";
+import {
+  type Branch,
+  isTotal,
+  isUnused,
+  partBranch,
+  treeOf,
+  zoomTo,
+} from "./tree.ts";
 import { Facts, Search, Sentence, Switch } from "./widgets.tsx";
 import { BASES } from "./words.ts";
 
@@ -25,6 +33,7 @@ export function Explore({ page }: { page: PageState }) {
     ? { find, kind: route.kind ?? "", owner: route.owner ?? "" }
     : undefined;
   const result = useSearch(page.index, query);
+  const isSearching = query && result === undefined && !page.index.stopped;
   const parts = useMemo(
     () => withFound(page.parts, result?.parts),
     [page.parts, result],
@@ -43,7 +52,7 @@ export function Explore({ page }: { page: PageState }) {
   );
   const whole = sumOf(kinds)[measure];
   return (
-    <section class="card">
+    <section class="card" aria-busy={isSearching || undefined}>
       <div class="toolbar">
         <h2 class="crumbs">
           <a href={zoomTo(page)}>Everything</a>
@@ -79,8 +88,8 @@ export function Explore({ page }: { page: PageState }) {
         <TreeMap page={page} branches={below} lit={lit} onPoint={setLit} />
       )}
       {isFlat && (
-        <p class="note" role="status" aria-busy={query && !result}>
-          <Sentence text={countOf(page, rows, query ? result : null)} />
+        <p class="note" role="status">
+          <Sentence text={listInWords(page, rows, query ? result : null)} />
         </p>
       )}
       <BranchTable
@@ -96,7 +105,7 @@ export function Explore({ page }: { page: PageState }) {
   );
 }
 
-/** The index has the whole figures of what it lists, so its rows stay. */
+/** Adds what a search found. A part that is already listed keeps its row, which has its whole figures. */
 function withFound(listed: PartItem[], found?: PartItem[]): PartItem[] {
   if (!found) return listed;
   const known = new Set(listed.map(identityOf));
@@ -107,7 +116,7 @@ function ownersIn(branches: Branch[]): Branch[] {
   return branches.flatMap((one) => one.owner ? one : ownersIn(one.children));
 }
 
-/** The owners and parts within `here` that the search words and the chosen list take. */
+/** Returns the owners and parts within `here` that match the search and the chosen list. Totals come first. */
 function flatRows(
   { route: { find, list }, measure }: PageState,
   below: Branch[],
@@ -127,19 +136,39 @@ function flatRows(
   const isWanted = partMatcher({ find, kind: here?.kind, owner: here?.name });
   const items = (list === "unused" ? [] : parts)
     .filter((part) => isWanted(part) && !shown.has(part));
-  return largestFirst(
+  const rows = largestFirst(
     [...owners, ...items.map(partBranch)],
     (row) => row[measure],
   );
+  return list ? rows : largestFirst(rows, (row) => Number(isTotal(row)));
 }
 
-/** How many rows there are, and what is not among them. */
-function countOf(
-  { route, index, detail }: PageState,
+/** Says what a search found, with a sum in which an item that is also in a total counts once. */
+function foundInWords(page: PageState, rows: Branch[]): string {
+  if (!rows.length) return "Nothing found.";
+  const totals = rows.filter(isTotal);
+  const inTotals = new Set(
+    totals.flatMap(({ children }) => children.map(({ key }) => key)),
+  );
+  const counts = [
+    totals.length && plural(totals.length, "total"),
+    rows.length > totals.length && plural(rows.length - totals.length, "item"),
+  ].filter(Boolean).join(" and ");
+  const all = sumOf(rows.filter(({ key }) => !inTotals.has(key)));
+  return `Found ${counts}: ${markedFigureOf(page, all)} in all.` +
+    (totals.length ? " An item that is in a total counts once." : "");
+}
+
+/** Says what the list holds, and what is missing from it. */
+function listInWords(
+  page: PageState,
   rows: Branch[],
   result: Loaded<SearchResult>,
 ): string {
-  if (result === undefined) return `Looking in every ${index.of}…`;
+  const { route, index, detail } = page;
+  if (result === undefined) {
+    return index.stopped ? STOPPED : `Looking in every ${index.of}…`;
+  }
   const { sessions = 0, parts = detail?.partsLeftOut } = result?.leftOut ?? {};
   const unsearched = [
     sessions && `the smaller items of ${plural(sessions, index.of)}`,
@@ -149,7 +178,7 @@ function countOf(
     route.list === "unused"
       ? `${formatInteger(rows.length)} offered to Claude and never used.`
       : route.find
-      ? `${formatInteger(rows.length)} found.`
+      ? foundInWords(page, rows)
       : "Each file that was read, result, message or definition, by itself.",
     result?.cheaper &&
     "Cheaper ones are not listed: a narrower search finds them.",

@@ -1,4 +1,4 @@
-/** Choosing turns by their labels. A row of a breakdown, once clicked, is a filter. */
+/** Filters turns by their labels. A click on a row of "Cost by" sets a filter. */
 import { sumOfTurns } from "../data/amounts.ts";
 import {
   LABEL_KEYS,
@@ -26,7 +26,7 @@ export const GROUPS = {
 
 export type Group = keyof typeof GROUPS;
 
-/** In an address, a turn's lack of a label. */
+/** In an address, this stands for a label that a turn does not have. */
 export const NONE = "-";
 
 const WITHOUT: Partial<Record<Group, string>> = {
@@ -55,14 +55,14 @@ export function hasLabels(labels: TurnLabels, route: Route): boolean {
   );
 }
 
-/** The part of a route that chooses among one session's turns. */
+/** Returns the fields of a route that filter turns by their labels. */
 export function labelsIn(route: Route): Route {
   return Object.fromEntries(
     LABEL_KEYS.filter((key) => route[key]).map((key) => [key, route[key]]),
   );
 }
 
-/** The chosen ones of some rows, added up. */
+/** Adds up the rows that pass the route's filters. */
 export function chosenOf(rows: LabelledTotal[], route: Route): TurnTotal {
   return sumOfTurns(rows.filter((row) => hasLabels(row, route)));
 }

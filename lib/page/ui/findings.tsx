@@ -11,7 +11,7 @@ import { Action } from "./action.tsx";
 import { href } from "./route.ts";
 import { opening, type PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
-import { Sentence, useFirst } from "./widgets.tsx";
+import { Fold, Sentence, useFirst } from "./widgets.tsx";
 import { FINDINGS, lastName, short, shortName } from "./words.ts";
 
 export function Findings({ page }: { page: PageState }) {
@@ -29,9 +29,9 @@ export function Findings({ page }: { page: PageState }) {
             percent(smallShare, 1)
           } of the bill.`}
       </p>
-      <List page={page} findings={steps} />
+      <List page={page} name="steps" findings={steps} />
       {smallCuts.length > 0 && (
-        <details>
+        <Fold name="small cuts">
           <summary>
             {/* Unused things do not overlap, so their costs add up. */}
             {plural(smallCuts.length, "small unused thing")} cost{" "}
@@ -41,8 +41,8 @@ export function Findings({ page }: { page: PageState }) {
             )})
           </summary>
           <UnusedLink page={page} />
-          <List page={page} findings={smallCuts} />
-        </details>
+          <List page={page} name="small cuts" findings={smallCuts} />
+        </Fold>
       )}
       {outcomes.length > 0 && (
         <div class="rest" id="outcomes">
@@ -60,17 +60,17 @@ export function Findings({ page }: { page: PageState }) {
 function ReasonGroup({ page, group }: { page: PageState; group: ReasonItem }) {
   const { reason, share, findings, smaller } = group;
   return (
-    <details class="reason">
+    <Fold name={reason} class="reason">
       <summary>
         A cost of {figureOf(group)} ({percent(share, 1)}) {reason}
       </summary>
-      <List page={page} findings={findings} />
+      <List page={page} name={reason} findings={findings} />
       {smaller.count > 0 && (
         <p class="note rest">
           {plural(smaller.count, "small finding")}: {figureOf(smaller)}
         </p>
       )}
-    </details>
+    </Fold>
   );
 }
 
@@ -85,9 +85,13 @@ function UnusedLink({ page: { session } }: { page: PageState }) {
 }
 
 function List(
-  { page, findings }: { page: PageState; findings: FindingItem[] },
+  { page, name, findings }: {
+    page: PageState;
+    name: string;
+    findings: FindingItem[];
+  },
 ) {
-  const [shown, more] = useFirst(findings, 5);
+  const [shown, more] = useFirst(name, findings, 5);
   return (
     <>
       <ol class="findings">

@@ -1,23 +1,36 @@
-/** Whether a live page is up to date. */
+/** Says whether a live page is up to date. */
 import type { PageIndex } from "../data/types.ts";
-import { lag } from "./server.ts";
+import { behindSince } from "./server.ts";
+import { timeOf } from "./time.ts";
 import { useClock } from "./widgets.tsx";
+
+export const STOPPED =
+  "The command has stopped. Start it again, and open the new address that it prints.";
 
 export function LiveStatus({ index }: { index: PageIndex }) {
   useClock(index.limits.pollMs);
-  const late = lag(index.limits);
-  const since = late && new Date(late.since).toLocaleTimeString("en-GB");
-  const why = late?.stopped
-    ? `The command has ended or does not answer, so this page is behind since ${since}.`
-    : late
-    ? `This page is behind: it has had no answer since ${since}.`
-    : index.behind && "This page is behind: the files cannot be read now.";
+  const since = behindSince(index.limits);
+  const why = index.stopped
+    ? STOPPED
+    : since
+    ? `This page is behind: it has had no answer since ${
+      timeOf(since)
+    }. It keeps trying.`
+    : index.behind &&
+      "This page is behind: the files cannot be read now. It keeps trying.";
   return (
     <div class="status" role="status">
       <p class={why ? "tag" : "tag live"}>
-        {late?.stopped ? "Stopped" : why ? "Behind" : "Live"}
+        {index.stopped ? "Stopped" : why ? "Behind" : "Live"}
       </p>
-      {why && <p class="callout">{why} It keeps trying.</p>}
+      {why && <p class="callout">{why}</p>}
     </div>
   );
+}
+
+/** Stands in for what has not been loaded yet, or can no longer be. */
+export function Loading({ index }: { index: PageIndex }) {
+  return index.stopped
+    ? <p class="callout">This cannot be loaded. {STOPPED}</p>
+    : <p class="note" aria-busy="true">Loading…</p>;
 }

@@ -3,10 +3,10 @@ import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatInteger } from "../../base/text.ts";
 import { sumOf } from "../../pricing/amount.ts";
-import { figureOf, type PageState } from "./page_state.ts";
+import { markedFigureOf, type PageState } from "./page_state.ts";
 import { type Branch, linkTo } from "./tree.ts";
 
-/** In pixels. A smaller `tile` could hold no name, so it joins its neighbours. */
+/** Sizes in pixels. A tile with a smaller area than `tile` could hold no name, so it joins its neighbours. */
 const SIZE = { height: 360, header: 24, line: 16, padding: 6, tile: 3300 };
 /** Tiles are laid out narrow and then stretched by this, as names are wide. */
 const STRETCH = 1.6;
@@ -52,7 +52,7 @@ export function TreeMap({ page, branches, lit, onPoint }: Props) {
       onMouseLeave={() => onPoint()}
     >
       {tiles.map(({ branch, row, isFrame, ...at }) => {
-        const figure = figureOf(page, branch);
+        const figure = markedFigureOf(page, branch);
         const room = at.width - 2 * SIZE.padding;
         const lines = Math.floor((at.height - SIZE.padding) / SIZE.line);
         const label = wrapped(branch.label, room);
@@ -167,7 +167,7 @@ function widthOf(text: string): number {
   return ruler.measureText(text).width;
 }
 
-/** The lines of a name, broken between words, at punctuation or before a capital. */
+/** Returns the lines of a name, broken between words, at punctuation or before a capital. */
 function wrapped(text: string, room: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(/(?<=[ _/-])|(?=\.\w)|(?<=[a-z])(?=[A-Z])/)) {
@@ -178,7 +178,7 @@ function wrapped(text: string, room: number): string[] {
   return lines;
 }
 
-/** As much as fits. A name that is cut ends in an ellipsis, and a stub of one is left out. */
+/** Returns as much of a name as fits, with an ellipsis if it is cut, or nothing if only a few letters fit. */
 function clamped(lines: string[], count: number, room: number): string {
   const wide = lines.findIndex((line) => widthOf(line.trimEnd()) > room);
   if (wide < 0 && lines.length <= count) return lines.join("\n");

@@ -4,10 +4,11 @@ import { MINUTE_MS } from "../../base/time.ts";
 import { nowInWords } from "../../query/answer_words.ts";
 import { href } from "./route.ts";
 import { figureOf, type PageState } from "./page_state.ts";
+import { timeOf } from "./time.ts";
 import { Running, useClock } from "./widgets.tsx";
 import { sessionLabel } from "./words.ts";
 
-/** Among many sessions: a way to each that is under way. */
+/** On the overview of many sessions, this links to each one that is running. */
 export function RunningSessions({ page }: { page: PageState }) {
   const running = page.sessions.filter(({ running }) => running);
   if (page.session || !running.length) return null;
@@ -24,16 +25,12 @@ export function RunningSessions({ page }: { page: PageState }) {
   );
 }
 
-/** Only for a session that may go on, or that was asked for. */
-export function Now({ page }: { page: PageState }) {
-  const { detail, sessions: [session], index } = page;
+/** Says what `--session` says in the terminal. */
+export function Now({ page: { detail, index } }: { page: PageState }) {
   const time = useClock(MINUTE_MS / 10);
-  if (!detail?.now) return null;
-  const { cacheExpires = 0 } = detail.now;
-  if (!(cacheExpires > time || session.running || index.isAskedFor)) {
-    return null;
-  }
-  const [size, ...more] = nowInWords(detail.now, time);
+  const now = index.now ?? detail?.now;
+  if (!now) return null;
+  const [size, ...more] = nowInWords(now, time, timeOf);
   return (
     <section class="card" id="now">
       <h2>{size}</h2>

@@ -12,7 +12,7 @@ import { figureOf, type PageState, showsAll } from "./page_state.ts";
 import { UsageLimits } from "./usage_limits.tsx";
 import { WhereItWent } from "./where_it_went.tsx";
 import { Facts } from "./widgets.tsx";
-import { recoveredOutput, short, TOTALS } from "./words.ts";
+import { short, TOTALS, unreportedInWords } from "./words.ts";
 
 export function Overview({ page }: { page: PageState }) {
   const { comparison } = page.index;
@@ -73,13 +73,17 @@ function Headline({ page }: { page: PageState }) {
         [
           "Prompt tokens",
           short(prompt || sumOf(summary.owners).tokens),
-          prompt ? `And ${short(output)} of output` : "Sent, but not billed",
-          unreportedOutput > 0 && recoveredOutput(unreportedOutput),
+          prompt ? "Over all turns" : "Sent, but not billed",
         ],
         [
           "From the cache",
           percent(cached, prompt),
-          `${formatInteger(misses)} ${misses === 1 ? "miss" : "misses"}`,
+          `${formatInteger(misses)} cache ${misses === 1 ? "miss" : "misses"}`,
+        ],
+        [
+          "Output tokens",
+          prompt && short(output),
+          unreportedOutput && unreportedInWords(unreportedOutput),
         ],
       ]}
     />

@@ -1,4 +1,4 @@
-/** What every view is a function of. */
+/** The state that every view is drawn from, and how it writes figures. */
 import { percent } from "../../format/figures.ts";
 import {
   formatCost,
@@ -12,6 +12,7 @@ import type {
   SessionDetail,
   SessionItem,
   Summary,
+  TurnItem,
 } from "../data/types.ts";
 import type { Route } from "./route.ts";
 import type { Loaded } from "./store.ts";
@@ -22,7 +23,7 @@ export interface PageState {
   route: Route;
   /** The one session in view, if there is just one. */
   session?: string;
-  /** That one, or else all. */
+  /** That one session, or else all of them. */
   sessions: SessionItem[];
   detail: Loaded<SessionDetail>;
   summary: Summary;
@@ -68,12 +69,17 @@ export function shareOf(
   return percent(amount[measure], whole);
 }
 
-/** The route that opens a part or a turn above the view. */
+/** Returns what names a turn in a route. */
+export function addressOf({ address, request }: TurnItem): string {
+  return address ?? String(request);
+}
+
+/** Returns the route that opens a part or a turn above the view. */
 export function opening(
   { route, session }: PageState,
   of: string,
   what: "part" | "turn",
-  id: number,
+  id: number | string,
 ): Route {
   return {
     ...route,

@@ -1,8 +1,9 @@
 /** One part: what it cost, when it entered, and its text. */
 import { formatInteger, plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
-import { formatCost } from "../../format/money.ts";
+import { formatMarkedCost } from "../../format/money.ts";
 import type { PageIndex, PartItem, SessionDetail } from "../data/types.ts";
+import { Loading } from "./live_status.tsx";
 import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 import { useText } from "./store.ts";
@@ -43,7 +44,7 @@ export function PartView(
           {all && all.alike! > 1 &&
             `${formatInteger(all.alike!)} items of this name came to ${
               formatInteger(all.tokens)
-            } tokens${all.cost ? ` and ${formatCost(all)}` : ""}. `}
+            } tokens${all.cost ? ` and ${formatMarkedCost(all)}` : ""}. `}
           {detail ? "These figures are from" : "The costliest is in"} the{" "}
           {index.of} <a href={href({ session })}>{sessionLabel(from)}</a>.
         </p>
@@ -52,7 +53,7 @@ export function PartView(
         facts={[
           [
             "Cost",
-            (part.cost || part.unpriced) && formatCost(part),
+            (part.cost || part.unpriced) && formatMarkedCost(part),
             `${plural(part.tokens, "token")} in all`,
           ],
           ["Size", plural(size, "token"), BASES[basis]],
@@ -98,7 +99,7 @@ export function PartView(
 
 function Text({ index, part }: { index: PageIndex; part: PartItem }) {
   const loaded = useText(index, part);
-  if (loaded === undefined) return null;
+  if (loaded === undefined) return <Loading index={index} />;
   const live = !index.live && (
     <>
       {" "}

@@ -1,4 +1,4 @@
-/** Where the reader is. All of it is in the address, so Back and reload work. */
+/** A route says what the page shows. It is all in the address, so Back, reload and bookmarks work. */
 
 export interface Route {
   view?: string;
@@ -27,37 +27,19 @@ export interface Route {
   entrypoint?: string;
   version?: string;
   prompt?: string;
-  /** What is open above the view, and its session if that is not `session`. */
+  /** The turn or part that is open in the drawer. `of` is its session, if that is not `session`. */
   turn?: string;
   part?: string;
   of?: string;
 }
 
 export function currentRoute(): Route {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const fields = [...new URLSearchParams(location.hash.slice(1))];
+  return Object.fromEntries(fields.filter(([, value]) => value));
 }
 
+/** It is never a bare `#`, since a browser scrolls to the top for that. */
 export function href(route: Route): string {
   const set = Object.entries(route).filter(([, value]) => value);
-  return `#${new URLSearchParams(set.sort())}`;
-}
-
-// Each new entry of the history notes the one before it.
-addEventListener("hashchange", ({ oldURL }) => {
-  if (history.state === null) {
-    history.replaceState(new URL(oldURL).hash || href({}), "");
-  }
-});
-history.replaceState(history.state ?? "outside", "");
-
-/** Goes to a route with no new entry in the history, as for each key of a search. */
-export function replace(route: Route): void {
-  history.replaceState(history.state, "", href(route));
-  dispatchEvent(new HashChangeEvent("hashchange"));
-}
-
-/** Goes back if the reader came from there, so that Back does not open again what they closed. */
-export function leaveFor(route: Route): void {
-  if (history.state === href(route)) history.back();
-  else replace(route);
+  return `#${set.length ? new URLSearchParams(set.sort()) : "all"}`;
 }

@@ -1,4 +1,4 @@
-/** Asking the live server, again and again until it answers. */
+/** Sends requests to the live server, and repeats those that fail. */
 import type { PageIndex } from "../data/types.ts";
 
 type Limits = PageIndex["limits"];
@@ -7,49 +7,63 @@ interface Waiting {
   since: number;
   failures: number;
   /** The last try did not reach the server. */
-  unreachable: boolean;
+  isUnreachable: boolean;
 }
 
 const waiting = new Set<Waiting>();
+
+/** A command that was started again has another secret, so it will never serve this page. */
+let isRefused = false;
 
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Rejects only once `signal` says that the answer is no longer wanted. */
+/**
+ * Rejects only when `signal` says that the answer is no longer wanted. After a
+ * refusal it sends nothing more, and never settles.
+ */
 export async function ask<T>(
   { pollMs, retryMs, answerMs }: Limits,
   route: string,
   query: Record<string, string>,
   signal?: AbortSignal,
 ): Promise<T> {
-  const state = { since: Date.now(), failures: 0, unreachable: false };
+  const state = { since: Date.now(), failures: 0, isUnreachable: false };
   waiting.add(state);
   try {
-    for (;; state.failures++) {
+    for (; !isRefused; state.failures++) {
       signal?.throwIfAborted();
       try {
         const response = await fetch(`${route}?${new URLSearchParams(query)}`, {
           signal: AbortSignal.timeout(answerMs),
         });
         if (response.ok) return await response.json();
-        state.unreachable = false;
+        state.isUnreachable = false;
+        isRefused ||= response.status < 500;
       } catch {
-        state.unreachable = true;
+        state.isUnreachable = true;
       }
       await sleep(Math.min(retryMs, pollMs * 2 ** state.failures));
     }
+    return await new Promise(() => {});
   } finally {
     waiting.delete(state);
   }
 }
 
-/** Since when the page has lacked an answer, if one failed or is overdue. */
-export function lag(
-  { behindMs }: Limits,
-): { since: number; stopped: boolean } | undefined {
-  const isOverdue = ({ since }: Waiting) => Date.now() - since > behindMs;
-  const late = [...waiting].find((one) => one.failures || isOverdue(one));
-  return late &&
-    { since: late.since, stopped: late.unreachable && isOverdue(late) };
+/** Returns since when the page has lacked an answer, if a request has failed or is overdue. */
+export function behindSince(limits: Limits): number | undefined {
+  return [...waiting].find((one) => one.failures || isOverdue(one, limits))
+    ?.since;
+}
+
+/** A server that is only out of reach is still tried, since a tunnel to it may come back. */
+export function hasStopped(limits: Limits): boolean {
+  return isRefused ||
+    [...waiting].some((one) => one.isUnreachable && isOverdue(one, limits));
+}
+
+function isOverdue({ since }: Waiting, { behindMs }: Limits): boolean {
+  return Date.now() - since > behindMs;
 }

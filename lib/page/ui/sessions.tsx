@@ -8,7 +8,7 @@ import { sumOfTurns } from "../data/amounts.ts";
 import type { SessionItem, TurnTotal } from "../data/types.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Chart } from "./chart.tsx";
-import { FilterChips } from "./filter_chips.tsx";
+import { FilterChips, FilterNote } from "./filter_chips.tsx";
 import {
   chosenOf,
   isInProject,
@@ -20,7 +20,8 @@ import { href } from "./route.ts";
 import { figureOf, type PageState, showsCost } from "./page_state.ts";
 import { Table } from "./table.tsx";
 import { Bar, Running, Search } from "./widgets.tsx";
-import { lastName, sessionLabel, short, timeOf } from "./words.ts";
+import { timeOf } from "./time.ts";
+import { lastName, sessionLabel, short } from "./words.ts";
 
 /** A session, with the figures of its chosen turns. */
 type Row = SessionItem & TurnTotal;
@@ -47,15 +48,12 @@ function Days({ page, sessions }: Props) {
     sessions.flatMap(({ costs }) => costs),
     ({ day }) => day,
   );
-  // A chosen day only dims the others.
-  const isNarrowed = route.project ||
-    Object.keys(labelsIn(route)).some((label) => label !== "day");
   return (
     <section class="card" id="days">
       <h2>
-        {showsCost(page) ? "Cost" : "Tokens"} by day{" "}
-        {isNarrowed && <small>of what you chose</small>}
+        {showsCost(page) ? "Cost" : "Tokens"} by day
       </h2>
+      <FilterNote page={page} except="day" />
       <Chart
         height={130}
         least={14}
@@ -66,6 +64,7 @@ function Days({ page, sessions }: Props) {
         bars={everyDay(page).map((day) => {
           const total = chosenOf(byDay.get(day) ?? [], { ...route, day });
           return {
+            key: day,
             tick: day.slice(5),
             href: href(toggled(route, "day", day)),
             stack: { tool: showsCost(page) ? total.cost : total.tokens },
@@ -80,7 +79,7 @@ function Days({ page, sessions }: Props) {
   );
 }
 
-/** The first and the last day that had a turn. */
+/** Returns the first and the last day that had a turn. */
 export function spanOf(sessions: SessionItem[]): string[] {
   const days = sessions.flatMap(({ costs }) =>
     costs.flatMap((row) => row.day ?? [])
@@ -125,6 +124,7 @@ function List({ page, sessions }: Props) {
         <Search route={route} label={`Search ${of}s`} />
       </div>
       <Table
+        name="sessions"
         route={route}
         rows={rows}
         keyOf={(row) => row.id}
@@ -146,7 +146,7 @@ function List({ page, sessions }: Props) {
             order: (row) => row.turns,
             cell: (row) => formatInteger(row.turns),
           },
-          // These are not known by label.
+          // Misses are counted for a whole session, so a filter cannot narrow them.
           !Object.keys(labelsIn(route)).length && {
             label: "Misses",
             class: "wide",

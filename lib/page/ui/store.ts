@@ -1,6 +1,6 @@
-/** The page's data: embedded in the document, or asked of the live server. */
+/** Loads the page's data, from the document or from the live server. */
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { dearestFound, partMatcher } from "../data/search.ts";
+import { costliestFound, partMatcher } from "../data/search.ts";
 import type {
   EmbeddedData,
   FoundParts,
@@ -10,7 +10,8 @@ import type {
   PartText,
   SessionDetail,
 } from "../data/types.ts";
-import { ask, sleep } from "./server.ts";
+import { ask, hasStopped, sleep } from "./server.ts";
+import { setTimeZone } from "./time.ts";
 
 type Embedded = EmbeddedData & { index: PageIndex };
 
@@ -20,9 +21,11 @@ function embedded<Id extends keyof Embedded>(id: Id): Embedded[Id] {
   return parsed[id] ??= JSON.parse(document.getElementById(id)!.textContent!);
 }
 
-/** The latest index. */
+/** Returns the latest index. Once the command has stopped, no session in it is running. */
 export function usePageIndex(): PageIndex {
   const [index, setIndex] = useState(() => embedded("index"));
+  const [stopped, setStopped] = useState(false);
+  setTimeZone(index.timeZone);
   async function poll(): Promise<never> {
     for (let version = "";; await sleep(index.limits.pollMs)) {
       const answer = await ask<{ version: number; index?: PageIndex }>(
@@ -34,8 +37,20 @@ export function usePageIndex(): PageIndex {
       if (answer.index) setIndex(answer.index);
     }
   }
-  useEffect(() => void (index.live && poll()), []);
-  return index;
+  useEffect(() => {
+    if (!index.live) return;
+    poll();
+    setInterval(
+      () => setStopped(hasStopped(index.limits)),
+      index.limits.pollMs,
+    );
+  }, []);
+  return useMemo(() => stopped ? asStopped(index) : index, [index, stopped]);
+}
+
+function asStopped(index: PageIndex): PageIndex {
+  const sessions = index.sessions.map((one) => ({ ...one, running: false }));
+  return { ...index, sessions, stopped: true };
 }
 
 /** Undefined while it loads, and null if the page does not have it. */
@@ -125,7 +140,7 @@ export function useSearch(
   );
 }
 
-/** By session. Unpacking them takes most of a first search's time. */
+/** Each session's parts are kept, since unpacking them takes most of a search's time. */
 const unpackedParts = new Map<
   string,
   Pick<SessionDetail, "parts" | "partsLeftOut">
@@ -148,7 +163,7 @@ async function searchEmbedded(
     leftOut.parts += partsLeftOut;
     matched.push(parts.filter(matches));
   }
-  return { ...dearestFound(matched.flat(), limits.found), leftOut };
+  return { ...costliestFound(matched.flat(), limits.found), leftOut };
 }
 
 async function unpack(

@@ -6,17 +6,19 @@ import { useFirst } from "./widgets.tsx";
 export interface Column<Row> {
   label: string;
   cell(row: Row): ComponentChildren;
-  /** What it sorts by: numbers largest first, and text from A. */
+  /** Returns what a row is sorted by. Numbers go largest first, and text from A to Z. */
   order?(row: Row): number | string;
   /** A `wide` column is left out on a narrow screen. */
   class?: "name" | "wide" | "wide share";
 }
 
 interface Props<Row> {
+  /** Tells the table from the others on its screen. */
+  name: string;
   rows: Row[];
   columns: (Column<Row> | false)[];
   keyOf(row: Row): string;
-  /** Makes it the view's main list, whose order is in the address. */
+  /** With a route, this is the view's main list, and its order is in the address. */
   route?: Route;
   step?: number;
   /** The key of the row that is pointed at, here or elsewhere. */
@@ -25,7 +27,7 @@ interface Props<Row> {
 }
 
 export function Table<Row>(
-  { rows, keyOf, route, step = 50, lit, onPoint, ...props }: Props<Row>,
+  { name, rows, keyOf, route, step = 50, lit, onPoint, ...props }: Props<Row>,
 ) {
   const columns = props.columns.filter((column) => column !== false);
   const sort = route?.sort ?? "";
@@ -35,7 +37,7 @@ export function Table<Row>(
   const sorted = order
     ? rows.toSorted((a, b) => sign * compare(order(a), order(b)))
     : rows;
-  const [shown, more] = useFirst(sorted, step);
+  const [shown, more] = useFirst(name, sorted, step);
   const direction = (by?.class === "name" ? -sign : sign) > 0
     ? "descending"
     : "ascending";

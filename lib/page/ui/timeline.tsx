@@ -11,9 +11,10 @@ import { ChosenTurns, isChosen, promptSize } from "./chosen_turns.tsx";
 import { STACKED } from "./kinds.ts";
 import { Now } from "./now.tsx";
 import { href } from "./route.ts";
-import { figureOf, opening, type PageState } from "./page_state.ts";
+import { addressOf, figureOf, opening, type PageState } from "./page_state.ts";
 import { Dot, Facts, useFirst } from "./widgets.tsx";
-import { CONVERSATIONS, short, timeOf, TOTALS } from "./words.ts";
+import { timeOf } from "./time.ts";
+import { CONVERSATIONS, short, TOTALS } from "./words.ts";
 
 export function Timeline(
   { page, detail }: { page: PageState; detail: SessionDetail },
@@ -35,7 +36,7 @@ export function Timeline(
     detail.turns.some(({ stack }) => stack[kind])
   );
   const unread = turnsOf.has("null") ? [undefined] : [];
-  const [shown, more] = useFirst([
+  const [shown, more] = useFirst("conversations", [
     ...largestFirst(
       detail.conversations,
       ({ kind }) => Number(kind === "main"),
@@ -64,7 +65,7 @@ export function Timeline(
         {newest && (
           <li>
             <i class="sign newest" />
-            <a href={href(opening(page, detail.id, "turn", newest.request))}>
+            <a href={href(opening(page, detail.id, "turn", addressOf(newest)))}>
               Newest: turn {newest.request}
             </a>
           </li>
@@ -73,7 +74,7 @@ export function Timeline(
       <div class="conversations">
         {shown.map((row) => (
           <Conversation
-            key={turnsOf.get(String(row?.id ?? null))![0].request}
+            key={addressOf(turnsOf.get(String(row?.id ?? null))![0])}
             page={page}
             row={row}
             turns={turnsOf.get(String(row?.id ?? null))!}
@@ -113,9 +114,13 @@ interface Props {
 }
 
 function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
-  const link = ({ request }: TurnItem) =>
-    href({ ...page.route, session: page.session, turn: String(request) });
-  const [misses, more] = useFirst(turns.filter(({ miss }) => miss), 6);
+  const link = (turn: TurnItem) =>
+    href({ ...page.route, turn: addressOf(turn) });
+  const [misses, more] = useFirst(
+    `misses from ${addressOf(turns[0])}`,
+    turns.filter(({ miss }) => miss),
+    6,
+  );
   const isLong = row?.kind === "main" || turns.length > 30;
   const kind = row
     ? CONVERSATIONS[row.kind]
@@ -131,7 +136,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
           </span>{" "}
           {row?.title}
         </span>
-        <span class="saving">
+        <span class="figure">
           {!page.summary.dryRun && formatCost(sumOf(turns))}{" "}
           <small>{plural(turns.length, "turn")}</small>
         </span>
@@ -140,8 +145,10 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
         height={isLong && turns.length > 2 ? 180 : 64}
         least={isLong ? 24 : 12}
         format={short}
-        hint={[timeOf(turns[0].started), ...models].join(" · ")}
+        hint={["Prompt tokens by turn", timeOf(turns[0].started), ...models]
+          .join(" · ")}
         bars={turns.map((turn) => ({
+          key: addressOf(turn),
           tick: String(turn.request),
           href: link(turn),
           stack: turn.stack,
@@ -165,7 +172,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
       {misses.length > 0 && (
         <ul class="misses">
           {misses.map((turn) => (
-            <li key={turn.request}>
+            <li key={addressOf(turn)}>
               <a href={link(turn)}>
                 <span>
                   <i class="sign miss" />

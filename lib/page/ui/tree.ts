@@ -12,9 +12,9 @@ import { lastName, partLabel } from "./words.ts";
 export interface Branch extends Amount {
   /** Unique in the tree, and the same when the data grows. */
   key: string;
-  /** Short, for a tile. */
+  /** A short name, which fits a tile. */
   label: string;
-  /** In full, where that says more. */
+  /** The full name, such as a whole path. */
   name?: string;
   kind: CostKind;
   owner?: OwnerItem;
@@ -22,7 +22,7 @@ export interface Branch extends Amount {
   children: Branch[];
 }
 
-/** The kinds, largest first, as is each level below. */
+/** Returns the kinds. Every level of the tree is ranked largest first. */
 export function treeOf(
   { summary, measure }: PageState,
   parts: PartItem[],
@@ -93,12 +93,17 @@ export function partBranch(part: PartItem): Branch {
   };
 }
 
+/** Whether a row adds up several items, which a flat list can also show by themselves. */
+export function isTotal({ owner, children }: Branch): boolean {
+  return Boolean(owner) && children.length > 1;
+}
+
 /** A tool, server, skill or agent that was offered and never called. */
 export function isUnused({ kind, owner }: Branch): boolean {
   return owner?.uses === 0 && ["tool", "mcp", "skill", "agent"].includes(kind);
 }
 
-/** The address of a kind's or an owner's map. */
+/** Returns the address of a kind's or an owner's map. */
 export function zoomTo(
   { session, route }: PageState,
   kind?: string,
@@ -107,7 +112,7 @@ export function zoomTo(
   return href({ view: "explore", session, by: route.by, kind, owner });
 }
 
-/** Where a click on a branch leads. An owner of one part has no more to show than that part. */
+/** Returns where a click on a branch leads. An owner with one part leads straight to that part. */
 export function linkTo(page: PageState, branch: Branch): string | undefined {
   const { kind, owner, children } = branch;
   const part = branch.part ??

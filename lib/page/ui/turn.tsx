@@ -6,13 +6,15 @@ import { KIND_LABELS } from "../../format/labels.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { MissItem, SessionDetail, TurnItem } from "../data/types.ts";
-import { href, replace } from "./route.ts";
-import { opening, type PageState } from "./page_state.ts";
+import { replace } from "./place.ts";
+import { href } from "./route.ts";
+import { addressOf, opening, type PageState } from "./page_state.ts";
 import { Table } from "./table.tsx";
 import { Dot, Facts, Rank } from "./widgets.tsx";
-import { CONVERSATIONS, recoveredOutput, timeOf } from "./words.ts";
+import { timeOf } from "./time.ts";
+import { CONVERSATIONS, unreportedInWords } from "./words.ts";
 
-/** Copies of parts, by their ids. */
+/** How many copies there are of each part, by its id. */
 type Copies = Map<number, number>;
 
 interface Props {
@@ -20,14 +22,15 @@ interface Props {
   detail: SessionDetail;
 }
 
-/** Both stay in place at either end, so that neither the pointer nor the focus is lost. */
+/** Both links stay in place at either end, so that neither the pointer nor the focus is lost. */
 export function TurnSteps({ page, detail, turn }: Props & { turn: TurnItem }) {
-  const siblings = detail.turns.filter(({ conversation }) =>
-    conversation === turn.conversation
-  );
   const step = (by: number, label: string) => {
-    const other = siblings[siblings.indexOf(turn) + by];
-    const route = opening(page, detail.id, "turn", (other ?? turn).request);
+    const neighbourIn = (key: "conversation" | "chain") => {
+      const turns = detail.turns.filter((one) => one[key] === turn[key]);
+      return turns[turns.indexOf(turn) + by];
+    };
+    const other = neighbourIn("conversation") ?? neighbourIn("chain");
+    const route = opening(page, detail.id, "turn", addressOf(other ?? turn));
     return (
       <a
         href={href(route)}
@@ -69,7 +72,7 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
   const growth = before && prompt - sum(Object.values(before.stack));
   const list = (title: string, copies: Copies) => (
     <Parts
-      key={`${request} ${title}`}
+      key={title}
       page={page}
       detail={detail}
       title={title}
@@ -92,7 +95,12 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
       </p>
       <h2 id="opened">Turn {request}</h2>
       <p class="note">
-        {[timeOf(turn.started), model, turn.branch, turn.skill]
+        {[
+          timeOf(turn.started),
+          model,
+          turn.branch && `branch ${turn.branch}`,
+          turn.skill && `skill ${turn.skill}`,
+        ]
           .filter(Boolean).join(" · ")}
       </p>
       {typed && <p class="note">After you typed: {typed.text}</p>}
@@ -102,7 +110,7 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
             "Cost",
             (cost || turn.unpriced) && formatCost(turn),
             bill && `With ${plural(bill.output, "token")} of output`,
-            turn.estimatedTokens && recoveredOutput(turn.estimatedTokens),
+            turn.estimatedTokens && unreportedInWords(turn.estimatedTokens),
           ],
           [
             "Prompt",
@@ -168,6 +176,7 @@ function Parts(
     <section>
       <h3>{title}</h3>
       <Table
+        name={`${title} ${page.route.turn}`}
         rows={rows}
         step={10}
         keyOf={({ id }) => String(id)}

@@ -1,5 +1,6 @@
 /** The usage limits that were hit, each with the prompts that used it up. */
 import { plural } from "../../base/text.ts";
+import { MINUTE_MS } from "../../base/time.ts";
 import { percent } from "../../format/figures.ts";
 import { formatCost } from "../../format/money.ts";
 import { costWithoutReads } from "../../pricing/amount.ts";
@@ -7,18 +8,18 @@ import { LIMIT_CAVEAT, limitInWords } from "../../query/answer_words.ts";
 import type { LimitItem } from "../data/types.ts";
 import { href } from "./route.ts";
 import { figureOf, type PageState, shareOf } from "./page_state.ts";
-import { Rank, useFirst } from "./widgets.tsx";
-import { timeOf } from "./words.ts";
+import { Fold, Rank, Sentence, useFirst, Words } from "./widgets.tsx";
+import { timeOf } from "./time.ts";
 
 export function UsageLimits({ page }: { page: PageState }) {
   const { hits, isLastLimit } = page.index;
-  const [shown, more] = useFirst(hits, 3);
+  const [shown, more] = useFirst("limits", hits, 3);
   if (!hits.length) return null;
   return (
     <section class="card" id="limits">
       <h2>
         {isLastLimit
-          ? "This page is of the last usage limit that you hit"
+          ? "This page covers the last usage limit that you hit"
           : `You hit ${plural(hits.length, "usage limit")}`}
       </h2>
       <p class="note">
@@ -26,7 +27,7 @@ export function UsageLimits({ page }: { page: PageState }) {
       </p>
       {shown.map((limit) => (
         <Limit
-          key={`${limit.kind} ${limit.resets}`}
+          key={keyOf(limit)}
           page={page}
           limit={limit}
         />
@@ -36,11 +37,15 @@ export function UsageLimits({ page }: { page: PageState }) {
   );
 }
 
+function keyOf({ kind, hit, resets }: LimitItem): string {
+  return `${kind} ${hit} ${resets}`;
+}
+
 function Limit({ page, limit }: { page: PageState; limit: LimitItem }) {
   const { measure, index } = page;
   const { from, hit, resets, turns, prompts, cost, unpriced } = limit;
   return (
-    <details open={index.isLastLimit}>
+    <Fold name={keyOf(limit)} startsOpen={index.isLastLimit}>
       <summary>
         {timeOf(hit)}, {limitInWords(limit)}{" "}
         <small>after {plural(turns, "turn")} · {figureOf(page, limit)}</small>
@@ -51,8 +56,11 @@ function Limit({ page, limit }: { page: PageState; limit: LimitItem }) {
           ` If cache reads are free, it came to ${
             formatCost({ ...limit, cost: costWithoutReads(limit) })
           }.`}
-        {prompts.length > 0 && " Its costliest prompts on this page:"}
       </p>
+      {limit.outside.turns > 0 && <Outside page={page} limit={limit} />}
+      {prompts.length > 0 && (
+        <p class="note">Its costliest prompts on this page:</p>
+      )}
       <ul class="ranks">
         {prompts.map((one) => (
           <Rank
@@ -82,6 +90,28 @@ function Limit({ page, limit }: { page: PageState; limit: LimitItem }) {
           />
         ))}
       </ul>
-    </details>
+    </Fold>
+  );
+}
+
+/** Says how much of the window the page leaves out, and how to see all of it. */
+function Outside({ page, limit }: { page: PageState; limit: LimitItem }) {
+  const { outside, from, hit } = limit;
+  const [since, until] = [from, hit + MINUTE_MS].map((time) =>
+    timeOf(time).replace(" ", "T")
+  );
+  return (
+    <p class="callout outside">
+      <span>
+        Of this, {figureOf(page, outside)}{" "}
+        ({shareOf(page, outside, limit[page.measure])}, in{" "}
+        {plural(outside.turns, "turn")}) lies outside this page's period,
+        project or session, so those prompts are not listed.{" "}
+        <Sentence text="--last-limit shows the whole window of the last limit that you hit. For an earlier one, use " />
+        <code>
+          <Words text={`--since ${since} --until ${until}`} />
+        </code>.
+      </span>
+    </p>
   );
 }

@@ -3,7 +3,8 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatInteger } from "../../base/text.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
-import { href, replace, type Route } from "./route.ts";
+import { replace, useRemembered, whenLoaded } from "./place.ts";
+import { href, type Route } from "./route.ts";
 
 export function Dot({ kind }: { kind: CostKind }) {
   return <i class={`dot kind-${kind}`} />;
@@ -37,7 +38,7 @@ interface RankProps {
   note?: ComponentChildren;
   figure: string;
   share?: string;
-  /** Its bar is `size` against `largest`. */
+  /** The length of its bar is `size` divided by `largest`. */
   size: number;
   largest: number;
   /** Shown below it, outside its link. */
@@ -78,7 +79,7 @@ export function Rank(
   );
 }
 
-/** A label, its value and notes on it. One with no value is not shown. */
+/** A label, its value, and any notes. A fact with no value is not shown. */
 export type Fact = [string, ComponentChildren, ...ComponentChildren[]];
 
 export function Facts({ facts, large }: { facts: Fact[]; large?: boolean }) {
@@ -126,12 +127,13 @@ export function Words({ text }: { text: string }) {
   );
 }
 
-/** The first `step` items, and a button for the next. */
+/** Returns the first `step` items, and a button that shows more. `name` tells the list from the others on its screen. */
 export function useFirst<T>(
+  name: string,
   items: T[],
   step: number,
 ): [T[], ComponentChildren] {
-  const [count, setCount] = useState(step);
+  const [count, setCount] = useRemembered(`rows of ${name}`, step);
   const more = items.length > count && (
     <button
       type="button"
@@ -142,6 +144,25 @@ export function useFirst<T>(
     </button>
   );
   return [items.slice(0, count), more];
+}
+
+/** A section that opens and closes. `name` tells it from the others on its screen. */
+export function Fold(
+  { name, startsOpen = false, ...rest }: {
+    name: string;
+    startsOpen?: boolean;
+    class?: string;
+    children: ComponentChildren;
+  },
+) {
+  const [isOpen, setOpen] = useRemembered(`fold ${name}`, startsOpen);
+  return (
+    <details
+      {...rest}
+      open={isOpen}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    />
+  );
 }
 
 /** Links that each set one field of the address. The option `""` clears it. */
@@ -182,23 +203,20 @@ export function Search({ route, label }: { route: Route; label: string }) {
       onKeyDown={(event) => {
         if (event.key !== "Enter") return;
         event.preventDefault();
-        openFirstFound();
+        whenLoaded(() =>
+          document.querySelector<HTMLElement>("#found tbody a")?.click()
+        );
       }}
     />
   );
 }
 
-function openFirstFound(): void {
-  if (document.querySelector("[aria-busy=true]")) setTimeout(openFirstFound);
-  else document.querySelector<HTMLElement>("#found tbody a")?.click();
-}
-
-/** The time, which draws its component again every `ms`. */
+/** Returns the time, and draws its component again every `ms`. */
 export function useClock(ms: number): number {
-  const [now, setNow] = useState(Date.now);
+  const [, setNow] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), ms);
     return () => clearInterval(timer);
   }, []);
-  return now;
+  return Date.now();
 }

@@ -1,6 +1,5 @@
 /** The page's names for things, and what they mean. */
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
-import { localTime } from "../../base/time.ts";
 import type { FindingItem, PartItem, SessionItem } from "../data/types.ts";
 
 export const BASES: Record<Basis, string> = {
@@ -36,8 +35,9 @@ export const TOTALS: Record<ConversationRow["kind"], string> = {
   side: "Side requests",
 };
 
-export function recoveredOutput(tokens: number): string {
-  return `~${short(tokens)} more went unreported`;
+/** Follows a count of output tokens. */
+export function unreportedInWords(tokens: number): string {
+  return `Plus about ${short(tokens)} unreported, which the cost includes`;
 }
 
 const SHORT = new Intl.NumberFormat("en", {
@@ -45,7 +45,7 @@ const SHORT = new Intl.NumberFormat("en", {
   maximumSignificantDigits: 3,
 });
 
-/** `1234567` as `1.23M`. */
+/** Writes `1234567` as `1.23M`. */
 export function short(number: number): string {
   return SHORT.format(Math.round(number));
 }
@@ -54,19 +54,19 @@ export function lastName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
-/** The last three names of a longer path, which mostly tell it from others. */
+/** Shortens a long path to its last three names, which usually tell it from others. */
 export function pathEnd(path = ""): string {
   return path.replace(/^.{8,}?((?:[\\/][^\\/]+){3})$/, "…$1");
 }
 
-/** A part's name without the folders of a path, or the file of a section. */
+/** Returns a part's name without the folders of a path, or the file of a section. */
 export function shortName(name: string): string {
   const [, call] = /^(.*) \((?:call|result)\)$/.exec(name) ?? [];
   return call?.replace(/ (?:[…/]|\w:\\)\S*[\\/](?=\S+$)/, " ") ??
     name.replace(/^(user|assistant): |^mcp__.+?__/, "").split(" > ").at(-1)!;
 }
 
-/** What tells a part from its owner's others. */
+/** Returns the words that tell a part from the other parts of its owner. */
 export function partLabel({ name, kind, owner = "" }: PartItem): string {
   const label = kind === "file" ? lastName(owner) : shortName(name);
   return label.startsWith(`${owner} `) && (kind === "call" || kind === "result")
@@ -76,8 +76,4 @@ export function partLabel({ name, kind, owner = "" }: PartItem): string {
 
 export function sessionLabel({ id, title }: SessionItem): string {
   return title ?? id;
-}
-
-export function timeOf(time?: number): string {
-  return time ? localTime(time) : "no date";
 }
