@@ -19,7 +19,7 @@ import { manyTools, prose, seeded } from "../support/requests.js";
 import { SINCE, textOf, transcript } from "../support/transcripts.js";
 import { judge, quantile, show } from "./figures.js";
 
-const SESSIONS = 500;
+export const SESSIONS = 500;
 const TURNS = 150;
 
 /** The least that any reader must do. */
@@ -70,7 +70,7 @@ export function benchHome(sessions) {
   return HOME;
 }
 
-async function timed(command, HOME) {
+export async function timed(command, HOME) {
   const began = performance.now();
   const process = start(command, { env: { HOME }, limitMs: 900_000 });
   const ended = process.ended.then(() => performance.now());
@@ -120,7 +120,7 @@ export async function history() {
 }
 
 /** The median of each measure. They take turns, as a machine's speed drifts. */
-async function inTurn(rounds, ...measures) {
+export async function inTurn(rounds, ...measures) {
   const figures = measures.map(() => []);
   for (let round = 0; round < rounds; round++) {
     for (const [at, measure] of measures.entries()) {

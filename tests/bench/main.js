@@ -9,6 +9,7 @@ import { idlePage } from "./idle_page.js";
 import { longConversation } from "./long_conversation.js";
 import { longRun } from "./long_run.js";
 import { page } from "./page.js";
+import { largeTranscript, manySessions, warmLive } from "./scale.js";
 import { largeRequest, session } from "./session.js";
 import { trim } from "./trim.js";
 import { uplink } from "./uplink.js";
@@ -25,6 +26,9 @@ const BENCHES = {
   cache,
   smallSession,
   longConversation,
+  manySessions,
+  largeTranscript,
+  warmLive,
   compaction,
   session,
   largeRequest,

@@ -422,7 +422,7 @@ Deno.test("what the client's total holds beyond the replies is counted once, acr
     work({ id: "a" }),
     work({ id: "b", start: DAY + HOUR }),
   ];
-  const [{ cost: cost_usd }] =
+  const [{ cost_usd }] =
     (await historyOf(scratch({ "p/a.jsonl": original.text() }))).session;
   const { run, session, owner } = await historyOf(scratch({
     "p/a.jsonl": textOf([...original.lines, state(cost_usd + 0.25)]),
