@@ -244,6 +244,10 @@ export const TRANSCRIPT_LINE_BYTES = 32 * MIB;
 export const TRANSCRIPT_READ_BYTES = 256 * KIB;
 /** A history collects its garbage after reading this much. More often would slow it. */
 export const TRANSCRIPT_GARBAGE_BYTES = 32 * MIB;
+/** A table forgets a session's text each time that it has sized this many more tokens of it, about 12 MB. */
+export const KEPT_TEXT_TOKENS = 4_000_000;
+/** A longer field of a call is a text, and no path or name. */
+export const PATH_CHARS = 512;
 /** Read at a time from either end of a transcript, to find its first and last reply. */
 export const TRANSCRIPT_END_BYTES = 16 * KIB;
 /** So many bytes that are still in their place show that a transcript only grew. */

@@ -1,4 +1,5 @@
 /** Reading one session, which is the work that the cache saves and that two threads share. */
+import { KEPT_TEXT_TOKENS } from "../../limits.ts";
 import { ALL_TIME } from "../base/time.ts";
 import type { Detail, SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
@@ -35,16 +36,18 @@ export interface DetailedResult extends Result {
 
 /** Reads a session for its summary alone. */
 export async function readSummary(task: Task): Promise<Result> {
-  const { record, summary, key } = readWith(await readerFor(task), task);
+  const reader = await readerFor(task, KEPT_TEXT_TOKENS);
+  const { record, summary, key } = readWith(reader, task);
   return { record, summary, key };
 }
 
 export async function readerFor(
   { session, prices }: Task,
+  keptTokens?: number,
 ): Promise<SessionReader> {
   // The ledger and the price library are slow to load, and a run from the cache needs neither.
   const { openSession } = await import("./session_reader.ts");
-  return openSession(session, prices);
+  return openSession(session, prices, keptTokens);
 }
 
 /** Has a reader catch up with the task's files, and sums the session up. */

@@ -2,6 +2,7 @@
 import { asJson, asList, asText, isCount, type Json } from "../base/json.ts";
 import { timeOf } from "../claude_code/transcript/lines.ts";
 import type { Reply } from "../ledger/turn.ts";
+import { addWritten } from "../ledger/unreported_output.ts";
 import { billOf, isFreeRefusal, promptTokens } from "../pricing/bill.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { isSelected, type ReplySelection } from "./selection.ts";
@@ -13,7 +14,6 @@ export interface HeldReply extends Reply {
   /** Its turn's number in the ledger. */
   request: number;
   usage: Json;
-  content: Json[];
   item: KeyedItem;
   /** A fingerprint of its first line's time and content, which only a copy shares. */
   opening: number;
@@ -74,7 +74,11 @@ export function createReplies(session: string): Replies {
     reply.missReason ??= missReasonOf(message);
     reply.uncharged = !item.output && isFreeRefusal(message);
     if (reply.thread === thread && !lineKeys.has(lineKey)) {
-      for (const block of asList(message.content)) reply.content.push(block);
+      reply.written = addWritten(
+        asList(message.content),
+        reply.model,
+        reply.written,
+      );
     }
     if (lineKey) lineKeys.add(lineKey);
     return { reply, isNew: !known };
@@ -90,7 +94,6 @@ export function createReplies(session: string): Replies {
       replied: time,
       complete: true,
       usage: {},
-      content: [],
       opening: openingOf(line),
       item: {
         keys: [],

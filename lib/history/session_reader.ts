@@ -46,14 +46,19 @@ export interface SessionReader {
   analyse(selection: ReplySelection): SessionAnalysis;
 }
 
-export function openSession(session: Session, prices: Prices): SessionReader {
+/** Without `keptTokens`, every part keeps its text. */
+export function openSession(
+  session: Session,
+  prices: Prices,
+  keptTokens?: number,
+): SessionReader {
   const { id, project, repository, worktree } = session;
   const worktrees = worktree ? [worktree] : [];
-  const ledger = createLedger(
-    savingsIn,
+  const ledger = createLedger(savingsIn, {
     prices,
-    (owner) => ownerInRepository(owner, worktrees),
-  );
+    rename: (owner) => ownerInRepository(owner, worktrees),
+    keptTokens,
+  });
   const [replies, labeller] = [createReplies(id), createLabeller()];
   const uses = createUses();
   const lines = followSession(take);

@@ -38,6 +38,12 @@ export interface Thread {
   add(line: Json, reply?: number): void;
 }
 
+/** A call that names a type of subagent starts that one afresh. */
+function mayStartFork({ input }: Json): boolean {
+  const { prompt, url, subagent_type } = asJson(input);
+  return Boolean(prompt) && !url && (subagent_type || "fork") === "fork";
+}
+
 export function createThread(name: string, context: ThreadContext): Thread {
   const conversation = createConversation();
   const start = createPromptStart();
@@ -67,10 +73,7 @@ export function createThread(name: string, context: ThreadContext): Thread {
   function noteReply(line: Json, reply: number): void {
     if (latest) latest.reply ??= reply;
     const blocks = asList(asJson(line.message).content);
-    if (
-      latest?.reply === reply &&
-      blocks.some((block) => asJson(block.input).prompt)
-    ) {
+    if (latest?.reply === reply && blocks.some(mayStartFork)) {
       const { request } = latest;
       const messages = asList(request.body.messages);
       context.forkable.set(reply, { request, messages });

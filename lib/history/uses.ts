@@ -7,6 +7,7 @@ import { serverNamed } from "../claude_code/names.ts";
 import { blocksOf } from "../claude_code/transcript/conversation.ts";
 import { timeOf } from "../claude_code/transcript/lines.ts";
 import type { Used } from "../ledger/uses.ts";
+import { isCall, withoutLongTexts } from "../prompt/blocks.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { isSelected, type ReplySelection } from "./selection.ts";
 import { itemAt, type KeyedItem } from "./session_record.ts";
@@ -55,7 +56,9 @@ export function createUses(): Uses {
 function usingBlocksOn(line: Json): Json[] {
   const { content } = asJson(line.message);
   const attachment = asJson(line.attachment);
-  if (line.type === "assistant") return asList(content);
+  if (line.type === "assistant") {
+    return asList(content).filter(isCall).map(withoutLongTexts);
+  }
   if (line.type === "user") {
     return blocksOf(content).filter(({ text }) => typedCommand(asText(text)));
   }

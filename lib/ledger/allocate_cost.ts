@@ -17,11 +17,11 @@ import { type Node, runningTotals } from "./prompt_tree.ts";
 import { unrecordedStarts } from "./unrecorded_start.ts";
 
 export interface Allocation {
-  /** By node: what one token in it came to, over all turns. */
-  perToken: Amount[];
-  /** By node: how many turns carried it. */
-  turns: number[];
-  /** By part: what it came to beyond that, where a rate ended inside its node. */
+  /** By a node's id, what one token in it cost over all turns. Only the nodes that they carried have this. */
+  perToken: (Amount | undefined)[];
+  /** By a node's id, how many turns carried it. */
+  turns: Uint32Array;
+  /** What a part cost beyond that, where a rate ended inside its node. */
   boundaryCost: Map<UniquePart, Amount>;
   /** All prompts that were billed. If none was, their sized parts. */
   total: Amount;
@@ -84,7 +84,7 @@ export function costAllocator(
         let split: Node | undefined;
         if (room < 0) return;
         for (; endOf(node) > room; node = node.parent!) split = node;
-        add(perToken[node.id], rate, scale);
+        add(perToken[node.id] ??= zeroAmount(), rate, scale);
         room -= endOf(node);
         if (!split) continue;
         for (const unique of split.uniqueParts) {
@@ -122,8 +122,8 @@ export function costAllocator(
 
   return (charged) => {
     const allocation: Allocation = {
-      perToken: nodes.map(zeroAmount),
-      turns: nodes.map(() => 0),
+      perToken: new Array(nodes.length),
+      turns: new Uint32Array(nodes.length),
       boundaryCost: new Map(),
       total: zeroAmount(),
       unrecordedStart: zeroAmount(),
@@ -141,12 +141,15 @@ export function costAllocator(
       for (const bill of passes) charge(allocation, indexed, bill, turn);
       if (passes.length) continue;
       // With no bill at all, as in a dry run, what was sent is all there is to show.
-      for (const area of AREAS) perToken[indexed[area].id].tokens++;
+      for (const area of AREAS) {
+        (perToken[indexed[area].id] ??= zeroAmount()).tokens++;
+      }
       total.tokens += promptTotal(indexed, sized);
     }
-    for (const { id, parent } of nodes.toReversed()) {
-      if (!parent) continue;
-      add(perToken[parent.id], perToken[id]);
+    for (let id = nodes.length - 1; id >= 0; id--) {
+      const { parent } = nodes[id];
+      if (!parent || !turns[id]) continue;
+      add(perToken[parent.id] ??= zeroAmount(), perToken[id] ??= zeroAmount());
       turns[parent.id] += turns[id];
     }
     return allocation;

@@ -5,7 +5,6 @@ import type { Amount } from "../pricing/amount.ts";
 import type { Bill } from "../pricing/bill.ts";
 import type { Rates } from "../pricing/prices.ts";
 import { isResult } from "../prompt/blocks.ts";
-import { textOf } from "../prompt/content.ts";
 import type { Presence } from "./part_presence.ts";
 import { type BilledTurn, isBilled, type PricedTurn } from "./priced_turn.ts";
 import type { CacheMiss, ConversationRow, PartRow, Saving } from "./summary.ts";
@@ -39,7 +38,6 @@ export interface PartFacts
   program?: string;
   /** What came to the copies of a text that their prompt had further up. */
   repeat?: { amount: Amount; copies: number };
-  text(): string;
 }
 
 export interface ConversationFacts
@@ -89,7 +87,6 @@ export function partFacts(
       program: part.program,
       call: isResult(block) ? asText(block.tool_use_id) : undefined,
       repeat: repeats.get(unique),
-      text: () => textOf(part),
     };
   });
 }

@@ -5,6 +5,7 @@ import { maskOwner } from "../base/secrets.ts";
 import type { Heading, SessionAnalysis } from "./summary.ts";
 import { parentFinder } from "./conversations.ts";
 import { applyCounts } from "./counts.ts";
+import { forgetText } from "./forget_text.ts";
 import type { SavingsFinder } from "./facts.ts";
 import { type PricedTurn, priceTurn } from "./priced_turn.ts";
 import { blockOf } from "./unique_parts.ts";
@@ -26,11 +27,18 @@ export interface Ledger {
   unreportedOutput(request: number): number;
 }
 
-/** `rename` gives a file in a worktree the owner that it has in the repository. */
+export interface LedgerOptions {
+  prices?: Prices;
+  /** Gives a file in a worktree the owner that it has in the repository. */
+  rename?: (owner: Owner) => Owner;
+  /** If set, the parts' text is forgotten each time that this many more tokens have been sized. */
+  keptTokens?: number;
+}
+
 export function createLedger(
   savingsIn: SavingsFinder,
-  prices: Prices = new Map(),
-  rename = (owner: Owner) => owner,
+  { prices = new Map(), rename = (owner) => owner, keptTokens }: LedgerOptions =
+    {},
 ): Ledger {
   const shownAs = (owner: Owner) => maskOwner(rename(withCanonicalPath(owner)));
   const tree = createPromptTree(shownAs);
@@ -56,6 +64,7 @@ export function createLedger(
         known.indexed = indexed;
       }
       if (!origin) collectBlocks(seen);
+      if (keptTokens !== undefined) forgetTextBeyond(keptTokens);
     }
     const { indexed } = known;
     if (!counts || !indexed) return;
@@ -70,6 +79,23 @@ export function createLedger(
         ),
       );
     }
+  }
+
+  /** How many nodes and parts have lost their text, and how many parts' tokens are in `heldTokens`. */
+  let [forgottenNodes, forgottenParts, countedParts, heldTokens] = [0, 0, 0, 0];
+
+  function forgetTextBeyond(tokens: number): void {
+    const { nodes, catalog: { uniqueParts: parts } } = tree;
+    while (countedParts < parts.length) {
+      heldTokens += parts[countedParts++].estimate;
+    }
+    if (heldTokens <= tokens) return;
+    forgetText(nodes.slice(forgottenNodes), parts.slice(forgottenParts));
+    [forgottenNodes, forgottenParts, heldTokens] = [
+      nodes.length,
+      parts.length,
+      0,
+    ];
   }
 
   /** Messages that were searched, by their place and content. */

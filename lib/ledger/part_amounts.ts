@@ -35,7 +35,7 @@ export function promptAmounts(
       const amount = parts.getOrInsertComputed(unique, zeroAmount);
       add(
         amount,
-        allocation.perToken[id],
+        allocation.perToken[id]!,
         tokensUnder(sizes[unique.id], model),
       );
     }

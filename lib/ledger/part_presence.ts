@@ -38,7 +38,7 @@ export function presenceOf(
       copies: 0,
     });
     const tokens = tokensUnder(sizes[unique.id], node.model);
-    add(repeat.amount, allocation.perToken[node.id], tokens);
+    add(repeat.amount, allocation.perToken[node.id]!, tokens);
     const boundaryCost = allocation.boundaryCost.get(unique);
     const isOnlyRepeat = repeat.copies === 0 && copies === 1;
     if (boundaryCost && isOnlyRepeat) add(repeat.amount, boundaryCost);

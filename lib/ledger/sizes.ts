@@ -2,11 +2,11 @@
 import { GROWTH, LOADED_TOOL_TOKENS } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import { promptTokens } from "../pricing/bill.ts";
-import { estimatePart } from "../sizing/estimate/estimate.ts";
 import { generationOf } from "../sizing/estimate/models.ts";
 import type { Basis } from "./summary.ts";
 import type { BilledTurn } from "./priced_turn.ts";
 import {
+  estimateFor,
   framedEstimate,
   isFromModel,
   type UniquePart,
@@ -78,7 +78,7 @@ export function sizesOf(
     ]);
     for (const unique of resized) {
       const tokens = sizes[unique.id].tokens;
-      const ratio = estimatePart(unique.part, model) / (unique.estimate || 1);
+      const ratio = estimateFor(unique, model) / (unique.estimate || 1);
       expected.set(unique, tokens * ratio);
     }
     const expectedOf = (unique: UniquePart) =>

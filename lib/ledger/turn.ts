@@ -56,11 +56,19 @@ export interface Reply {
   replied?: number;
   /** False if no line of it has a `stop_reason`, so that its output may be stale. */
   stopped?: boolean;
-  /** The blocks of all its lines. */
-  content?: Json[];
+  /** An estimate of what all its lines hold. */
+  written?: Written;
   /** Web searches that the results of its calls record. */
   searches?: number;
   labels?: ReplyLabels;
+}
+
+/** The estimated tokens of a reply's blocks. */
+export interface Written {
+  visible: number;
+  thinking: number;
+  /** A block of thinking can be empty, and still have been billed. */
+  hasThinking: boolean;
 }
 
 /** What a transcript says of a reply's circumstances. */

@@ -11,6 +11,7 @@ import { fingerprint, itemFingerprint } from "../prompt/fingerprint.ts";
 import type { Part } from "../prompt/part.ts";
 import type { Item } from "../prompt/prompt.ts";
 import { estimatePart, framingOf } from "../sizing/estimate/estimate.ts";
+import { generationOf, GENERATIONS } from "../sizing/estimate/models.ts";
 
 /** One part, however many requests carry it, to whichever models. */
 export interface UniquePart {
@@ -22,11 +23,13 @@ export interface UniquePart {
   /** That request's model, which the estimates are for. */
   model: string;
   estimate: number;
+  /** Once its text is forgotten, its estimate under each of `GENERATIONS`. */
+  estimates?: number[];
   /** An estimate of the tokens that the API puts around it. */
   framing: number;
   /** By model, where the count endpoint gave its size. */
   counts?: Map<string, number>;
-  /** Equal for parts with the same text. Unset if no other part can have it. */
+  /** Parts with the same text have the same number here. It is unset until another part may have that text. */
   wording?: number;
   /** The length of its text, for an owner whose copies are waste. */
   chars: number;
@@ -94,6 +97,7 @@ export function createUniqueParts(
         request,
         model,
         estimate: estimatePart(part, model) + omittedTokens(part),
+        estimates: undefined,
         framing: framingOf(part, model),
         counts: part.trait === "deferred" ? new Map([[model, 0]]) : undefined,
         wording: undefined,
@@ -103,7 +107,7 @@ export function createUniqueParts(
       // Most texts have a length of their own, and so need no fingerprint.
       const first = canRepeat(made) ? byLength.getOrInsert(chars, made) : made;
       for (const alike of first === made ? [] : [first, made]) {
-        alike.wording ??= fingerprint(textOf(alike.part).trim());
+        alike.wording ??= wordingOf(alike.part);
       }
       return made;
     });
@@ -154,6 +158,20 @@ function contentFingerprint(part: Part): number {
 function omittedTokens({ spans: [{ item, range }] }: Part): number {
   const { omitted_tokens: tokens } = item.block;
   return isCount(tokens) && !range?.[0] ? tokens : 0;
+}
+
+/** Returns a number that is equal for parts with the same text. */
+export function wordingOf(part: Part): number {
+  return fingerprint(textOf(part).trim());
+}
+
+/** Estimates a part for a model, which may have another tokenizer than the one that it was first sent to. */
+export function estimateFor(
+  { part, estimates }: UniquePart,
+  model: string,
+): number {
+  return estimates?.[GENERATIONS.indexOf(generationOf(model))] ??
+    estimatePart(part, model);
 }
 
 /** Whether a second copy of it is waste. A short result only says that a call worked. */

@@ -1,7 +1,6 @@
 /** Works out the output of the replies whose transcript kept only its first, tiny figure. */
 import { ESTIMATE_ERROR, GROWTH, STALE_OUTPUT } from "../../limits.ts";
 import type { Json } from "../base/json.ts";
-import { sum } from "../base/numbers.ts";
 import { asWritten } from "../claude_code/transcript/tool_inputs.ts";
 import { billOf, promptTokens } from "../pricing/bill.ts";
 import { isThinking } from "../prompt/blocks.ts";
@@ -13,10 +12,17 @@ import {
   isBilled,
   type PricedTurn,
 } from "./priced_turn.ts";
+import type { Written } from "./turn.ts";
 import { framedEstimate, isFromModel } from "./unique_parts.ts";
 
 /** The tokens that a reply has beyond its blocks, as real sessions with whole usage show. */
 const REPLY_FRAMING = 6;
+
+const NOTHING_WRITTEN: Written = {
+  visible: 0,
+  thinking: 0,
+  hasThinking: false,
+};
 
 /** What a reply's own blocks suggest, in tokens. */
 interface Estimate {
@@ -33,10 +39,10 @@ export function recoverOutput(turns: PricedTurn[]): void {
     nextTurns.getOrInsert(turn.before, turn);
   }
   for (const turn of turns) {
-    const { reply, model } = turn;
+    const { reply } = turn;
     if (reply?.stopped !== false || !reply.usage || reply.uncharged) continue;
     const reported = billOf(reply.usage).output;
-    const estimate = estimateOf(reply.content ?? [], model);
+    const estimate = estimateOf(reply.written ?? NOTHING_WRITTEN);
     if (reported >= STALE_OUTPUT * estimate.tokens) continue;
     const next = nextTurns.get(turn);
     estimate.tokens += REPLY_FRAMING;
@@ -46,27 +52,37 @@ export function recoverOutput(turns: PricedTurn[]): void {
 }
 
 /** Thinking is mostly hidden, so it is taken to be the output that the reply's other blocks do not explain. */
-export function thinkingTokens({ reply, model, output }: BilledTurn): number {
-  if (!reply.content?.some(isThinking)) return 0;
-  const visible = reply.content.filter((block) => !isThinking(block));
-  const { tokens } = estimateOf(visible, model);
-  return Math.max(0, output.tokens - tokens - REPLY_FRAMING);
+export function thinkingTokens(
+  { reply: { written }, output }: BilledTurn,
+): number {
+  if (!written?.hasThinking) return 0;
+  return Math.max(0, output.tokens - written.visible - REPLY_FRAMING);
 }
 
-function estimateOf(content: Json[], model: string): Estimate {
-  const tokensOf = (blocks: Json[]) =>
-    sum(blocks.map((block) => estimateBlock(asWritten(block), model)));
-  const thoughts = content.filter(isThinking);
-  const thinking = tokensOf(thoughts);
-  const visible = tokensOf(content.filter((block) => !isThinking(block)));
+/** Adds a reply's next blocks to the estimate of its earlier ones. */
+export function addWritten(
+  blocks: Json[],
+  model: string,
+  earlier: Written = NOTHING_WRITTEN,
+): Written {
+  const written = { ...earlier };
+  for (const block of blocks) {
+    const tokens = estimateBlock(asWritten(block), model);
+    written[isThinking(block) ? "thinking" : "visible"] += tokens;
+    written.hasThinking ||= isThinking(block);
+  }
+  return written;
+}
+
+function estimateOf({ visible, thinking, hasThinking }: Written): Estimate {
   // A gateway can drop both the text and the signature, which are all that give a size.
-  const thinkingError = thoughts.length && !thinking
+  const thinkingError = hasThinking && !thinking
     ? ESTIMATE_ERROR.blankThinking
     : ESTIMATE_ERROR.thinking * thinking;
   return {
     tokens: visible + thinking,
     error: Math.hypot(ESTIMATE_ERROR.text * visible, thinkingError),
-    hasThinking: thoughts.length > 0,
+    hasThinking,
   };
 }
 

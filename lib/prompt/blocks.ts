@@ -1,4 +1,5 @@
 /** What the API's kinds of block and tool mean for sizing. */
+import { PATH_CHARS } from "../../limits.ts";
 import { asJson, asText, isJson, type Json } from "../base/json.ts";
 
 /** Fields that hold further blocks. A call's `input` is data, so not one. */
@@ -92,4 +93,20 @@ export function pruned(
     } else if (isJson(value)) copy[key] = pruned(value, drop);
   }
   return copy;
+}
+
+/** Copies what names a block: its ids, and the short fields of a call's input. */
+export function withoutLongTexts(block: Json): Json {
+  const { type, id, name, tool_use_id, server_name, input } = block;
+  const short = Object.entries(asJson(input)).filter(([, value]) =>
+    typeof value === "string" && value.length <= PATH_CHARS
+  );
+  return {
+    type,
+    id,
+    name,
+    tool_use_id,
+    server_name,
+    input: Object.fromEntries(short),
+  };
 }

@@ -33,7 +33,7 @@ export function openRuns(
   function reader(id: string) {
     const [source, ledger] = [
       openRun(dir, id),
-      createLedger(savingsIn, prices),
+      createLedger(savingsIn, { prices }),
     ];
     faults.set(id, source.faults);
     return {

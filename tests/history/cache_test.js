@@ -243,6 +243,28 @@ Deno.test("it is private, holds no text, and forgets what was deleted or long un
   assertEquals(sessionsHeld(), 1);
 });
 
+Deno.test("asking for a folder that was deleted erases its prompts", async () => {
+  const HOME = scratch();
+  const [gone, other] = ["_gone", "_kept"].map((words) =>
+    scratch({
+      "p/a.jsonl": transcript({ id: words }).open(words).answer().text(),
+    })
+  );
+  const history = (...places) =>
+    cli(["history", ...places, ...SINCE], { env: { HOME } });
+  const held = () => {
+    const bytes = new TextDecoder("latin1").decode(
+      Deno.readFileSync(fileIn(HOME)),
+    );
+    return ["_gone", "_kept"].filter((words) => bytes.includes(words));
+  };
+  await settle();
+  await history(gone, other);
+  assertEquals(held(), ["_gone", "_kept"]);
+  Deno.removeSync(gone, { recursive: true });
+  assertEquals([(await history(gone)).code, held()], [1, ["_kept"]]);
+});
+
 Deno.test("it goes where XDG_CACHE_HOME says, and one that cannot be written changes nothing", async () => {
   const dir = scratch(filesOf(plainSession("a").turns(3)));
   const history = async (env, ...flags) => {

@@ -1,4 +1,5 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
+import { addWritten } from "../../lib/ledger/unreported_output.ts";
 import { estimateBlock } from "../../lib/sizing/estimate/estimate.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import {
@@ -22,7 +23,10 @@ function stale(content, { output = "Written.", reply, unseen = 0 } = {}) {
   );
   const [first, second] = billed(bodies);
   first.reply.usage.output_tokens = 1;
-  Object.assign(first.reply, { stopped: false, content }, reply);
+  Object.assign(first.reply, {
+    stopped: false,
+    written: addWritten(content, first.reply.model),
+  }, reply);
   second.reply.usage.cache_creation_input_tokens += unseen;
   return [first, second];
 }

@@ -13,6 +13,8 @@ export interface MessageIndex {
   /** Takes in those that are new, or have gained lines. */
   addGroups(groups: Group[]): void;
   find(hash: unknown): FoundMessage | undefined;
+  /** A compaction can keep the latest messages, but none that the one before it dropped. Those are forgotten. */
+  noteCompaction(): void;
 }
 
 /** The messages that the client may have made of a group's lines. */
@@ -24,13 +26,21 @@ const FORMS_LIKELIEST_LAST: Form[] = [eachLine, (group) => [joined(group)]];
 export function createMessageIndex(
   sha256: (text: string) => string,
 ): MessageIndex {
-  const byHash = new Map<unknown, FoundMessage>();
+  /** The client writes such a message only once, so these are never forgotten. */
+  const blobs = new Map<unknown, FoundMessage>();
+  /** The messages made of lines: those in use since the last compaction, and those of before it. */
+  let byHash = new Map<unknown, FoundMessage>();
+  let older = new Map<unknown, FoundMessage>();
+  const known = (hash: unknown) =>
+    blobs.get(hash) ?? byHash.get(hash) ?? older.get(hash);
   const linesSeen = new WeakMap<Group, number>();
   /** Hashing is slow, so it goes only as far as it must, from the end of this list. */
   const unhashed: { group: Group; form: Form }[] = [];
+  /** How many at its start are from before the last compaction. */
+  let unhashedBefore = 0;
 
   return {
-    add: (hash, message) => void byHash.set(hash, { message }),
+    add: (hash, message) => void blobs.set(hash, { message }),
     addGroups(groups) {
       const grown = groups.filter((group) =>
         group.contents.length > (linesSeen.get(group) ?? 0)
@@ -41,8 +51,9 @@ export function createMessageIndex(
       }
     },
     find(hash) {
-      while (!byHash.has(hash) && unhashed.length) {
+      while (!known(hash) && unhashed.length) {
         const { group, form } = unhashed.pop()!;
+        unhashedBefore = Math.min(unhashedBefore, unhashed.length);
         for (const message of form(group)) {
           byHash.set(sha256(JSON.stringify(sorted(message))), {
             message,
@@ -50,7 +61,14 @@ export function createMessageIndex(
           });
         }
       }
-      return byHash.get(hash);
+      const found = known(hash);
+      if (found?.group) byHash.set(hash, found);
+      return found;
+    },
+    noteCompaction() {
+      [older, byHash] = [byHash, new Map()];
+      unhashed.splice(0, unhashedBefore);
+      unhashedBefore = unhashed.length;
     },
   };
 }

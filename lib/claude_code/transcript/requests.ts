@@ -131,7 +131,8 @@ export function createRequests(
   return {
     add(line) {
       const { type, shape, message } = line;
-      if (type === "api-request") addRequest(line);
+      if (line.subtype === "compact_boundary") index.noteCompaction();
+      else if (type === "api-request") addRequest(line);
       else if (type === "api-request-shape" && isJson(shape)) {
         shapes.set(line.shapeHash, {
           system: blocksOf(shape.system),

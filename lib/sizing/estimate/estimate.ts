@@ -13,7 +13,12 @@ import {
 import type { Part } from "../../prompt/parts.ts";
 import { type Prompt, type Span, toolOf } from "../../prompt/prompt.ts";
 import { imageTokens, pdfTokens } from "./media.ts";
-import { type Generation, generationOf, preambleOf } from "./models.ts";
+import {
+  type Generation,
+  generationOf,
+  GENERATIONS,
+  preambleOf,
+} from "./models.ts";
 
 export { preambleOf };
 
@@ -49,8 +54,16 @@ export function estimateText(text: string, model: string): number {
 /** A part's own content, as a count by difference would give it. */
 export function estimatePart(part: Part, model: string): number {
   if (part.trait === "deferred") return 0;
-  const generation = generationOf(model);
-  return Math.ceil(sum(part.spans.map((span) => spanTokens(span, generation))));
+  return partTokens(part, generationOf(model));
+}
+
+/** Estimates a part under each of `GENERATIONS`, in their order. */
+export function estimatePartForAll(part: Part): number[] {
+  return GENERATIONS.map((generation) => partTokens(part, generation));
+}
+
+function partTokens({ spans }: Part, generation: Generation): number {
+  return Math.ceil(sum(spans.map((span) => spanTokens(span, generation))));
 }
 
 /** The tokens around a part that a count by difference leaves in the rest. */

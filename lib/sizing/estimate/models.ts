@@ -32,6 +32,8 @@ const NEWER: Generation = {
   image: { edge: 2_576, tokens: 4_784 },
 };
 
+export const GENERATIONS = [OLDER, NEWER];
+
 /** 4.5 for `us.anthropic.claude-opus-4-5-20251101-v1:0`. An unknown model is the newest. */
 function versionOf(model: string): number {
   const [, major, minor = 0] =
