@@ -13,6 +13,7 @@ import { readHistory } from "../../lib/history/history_source.ts";
 import { usageOf } from "../../lib/query/turn_tokens.ts";
 import { ALL_TIME } from "../../lib/base/time.ts";
 import { EXAMPLE_HISTORY, exampleHistory } from "../support/example_history.js";
+import { total } from "../support/ledger.js";
 import { probedCli } from "../support/probe.js";
 import { cli, DENO, ROOT, run, scratch, start } from "../support/process.js";
 import { named } from "../support/proxy.js";
@@ -36,6 +37,9 @@ const read = (files, options) =>
   readHistory({ dir: scratch(files), since: 0, ...options });
 const sizeOf = ({ owners }, kind) =>
   owners.find(({ owner }) => owner.kind === kind)?.tokens;
+/** The tokens in no part, and those of the first prompt's parts, which have only estimates. */
+const unmeasured = (report) =>
+  sizeOf(report, "unsized") + total(report.owners, "estimatedTokens");
 
 Deno.test("the example history is what its script writes, and the README's command shows it", async () => {
   for (const [name, content] of Object.entries(exampleHistory())) {
@@ -248,7 +252,7 @@ Deno.test("where requests are not recorded, the conversation is sized and the st
     undefined,
   ]);
   assertEquals(
-    sizeOf(plain, "unsized"),
+    unmeasured(plain),
     5 * plain.summaries[0].turns[0].usage.cache_creation_input_tokens,
   );
 
@@ -487,7 +491,7 @@ Deno.test("results that an older client cleared do not take over the start of th
   const before = await read({ "p/s1.jsonl": textOf(lines.slice(0, -2)) });
   lines.at(-1).message.usage = { input_tokens: start };
   const after = await read({ "p/s1.jsonl": textOf(lines) });
-  assertEquals([sizeOf(after, "file"), sizeOf(after, "unsized")], [
+  assertEquals([sizeOf(after, "file"), unmeasured(after)], [
     sizeOf(before, "file"),
     6 * start,
   ]);

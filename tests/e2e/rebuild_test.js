@@ -95,17 +95,20 @@ Deno.test("with no snapshot, only the start is unsized, and a loaded tool has it
 /** The file is read in turn 1, and the model changes with turn 3. */
 async function assertOnePartEach({ projects }) {
   const { summary, detail: { parts, steps } } = await analysisIn(projects);
-  const { turns, conversations, owners } = summary;
-  assertEquals(new Set(turns.slice(1, 3).map(({ model }) => model)).size, 2);
+  const { turns, conversations, costs } = summary;
+  assertEquals(
+    new Set(turns.slice(1, 3).map(({ labels }) => labels.model)).size,
+    2,
+  );
   assertEquals(conversations.length, 1);
 
   const files = parts.filter(({ owner }) => owner.kind === "file");
-  const { sent } = owners.find(({ owner }) => owner.kind === "file");
+  const rows = costs.filter(({ kind }) => kind === "file");
   assertEquals(
     files.map(({ entered, turns, amount }) => [entered, turns, amount.cost]),
-    [[2, turns.length - 1, sent.cost]],
+    [[2, turns.length - 1, total(rows, "cost")]],
   );
-  const { added, left } = steps[2];
+  const { added, left } = steps()[2];
   const before = parts.filter(({ entered }) => entered < 3);
   const bare = (part) =>
     part.text().replace(/<\/?system-reminder>/g, "").trim();

@@ -139,14 +139,14 @@ Deno.test("--csv has the same rows, and no cell that a spreadsheet would run", a
   assertEquals(
     [header, days.length, days[2]],
     [
-      "day,turns,input_tokens,cache_creation_input_tokens,cache_read_input_tokens,output_tokens,unreported_output_tokens,cost_usd",
+      "day,turns,input_tokens,cache_creation_input_tokens,cache_read_input_tokens,output_tokens,unreported_output_tokens,cost_usd,known_cost_usd",
       3,
-      "2026-12-08,1,0,3000,0,20,0,0.01155",
+      "2026-12-08,1,0,3000,0,20,0,0.01155,0.01155",
     ],
   );
   assertEquals(
     (await csv("--by", "kind,day"))[0],
-    "kind,day,tokens_sent,cost_usd",
+    "kind,day,tokens_sent,cost_usd,known_cost_usd",
   );
   assertMatch((await csv("--by", "prompt"))[2], /^'=Sort the crates\.,5,/);
 });
@@ -263,6 +263,8 @@ Deno.test("a limit is one line however often it was hit, with the figures of its
       },
       unreported_output_tokens: 0,
       cost_usd: 0.101475,
+      known_cost_usd: 0.101475,
+      model: null,
       cache_read_cost_usd: 0.03,
     }], String(flags));
   }
