@@ -1,4 +1,4 @@
-/** Offline estimates of tokens. `docs/estimates.md` has the method and its error. */
+/** Offline estimates of tokens. `docs/accuracy.md` has the method and its error. */
 import { asJson, asList, asText, type Json } from "../../base/json.ts";
 import { sum } from "../../base/numbers.ts";
 import { BILLING } from "../../claude_code/layout.ts";
