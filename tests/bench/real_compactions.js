@@ -53,7 +53,8 @@ for (const path of [...transcriptsIn(Deno.args[0])].sort()) {
   }
 }
 if (!reread.length) {
-  throw new Error(`no compaction has ${TURNS} turns on each side`);
+  console.error(`error: no compaction has ${TURNS} turns on each side`);
+  Deno.exit(1);
 }
 
 // A resumed session's first prompt is no fixed start, and the median ignores those.
