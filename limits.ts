@@ -297,6 +297,8 @@ export const CACHE = {
   pageBytes: 16_384,
   /** Written in one transaction: few of them, and little lost if the run is killed. */
   batchBytes: MIB,
+  /** Garbage is collected after loading this much. A month of one person's work has less, and is not slowed. */
+  garbageBytes: 48 * MIB,
   /** How long to wait for another run's transaction, before going on without the cache. */
   busyMs: 2000,
   /** An entry that was not read for so long is erased. Claude Code keeps transcripts as long. */

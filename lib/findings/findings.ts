@@ -7,7 +7,7 @@ import { isInside } from "../claude_code/transcript/worktrees.ts";
 import { versionNeeded } from "../claude_code/versions.ts";
 import type { SessionFacts } from "../ledger/facts.ts";
 import type { NamedPart, Saving, SessionSummary } from "../ledger/summary.ts";
-import type { Amount } from "../pricing/amount.ts";
+import { type Amount, sumOf } from "../pricing/amount.ts";
 import { cacheMiss } from "./cache_miss.ts";
 import { cacheTtl } from "./cache_ttl.ts";
 import { compaction } from "./compaction.ts";
@@ -223,27 +223,24 @@ function historyOf(all: SessionSummary[], offered: Offered[]): History {
     sessions,
     (session) => `${Boolean(session.headless)} ${projectOf(session)}`,
   );
-  const held = new Map<SessionSummary, Map<string, Carried>>();
   return {
     sessions,
     projects: [...projects.values()],
     offered,
-    carried: (session, owner) =>
-      held.getOrInsertComputed(session, carriedBy).get(ownerName(owner)),
+    carried,
   };
 }
 
-function carriedBy(
+function carried(
   { costs, turnsByOwner }: SessionSummary,
-): Map<string, Carried> {
-  const carried = new Map<string, Carried>();
-  for (const { owner, tokens } of costs) {
-    const turns = owner && turnsByOwner.get(ownerName(owner));
-    if (!turns) continue;
-    carried.getOrInsert(ownerName(owner), { turns, tokens: 0 }).tokens +=
-      tokens / turns;
-  }
-  return carried;
+  owner: Owner,
+): Carried | undefined {
+  const turns = turnsByOwner.get(ownerName(owner));
+  if (!turns) return undefined;
+  const rows = costs.filter((row) =>
+    row.kind === owner.kind && row.owner!.name === owner.name
+  );
+  return { turns, tokens: sumOf(rows).tokens / turns };
 }
 
 /** A git repository's settings also hold in its subfolders, which are projects of their own here. */

@@ -1,6 +1,6 @@
 /** Forks, resumes and backups copy lines. Each reply counts in the earliest session that holds it. */
 import { sum } from "../base/numbers.ts";
-import type { Overlap } from "./selection.ts";
+import { NO_OVERLAP, type Overlap } from "./selection.ts";
 import {
   itemsWith,
   type KeyedItem,
@@ -40,14 +40,18 @@ export function overlapsOf(records: SessionRecord[]): Overlap[] {
   );
   return records.map((record, at) => {
     const starts = new Set(record.totals.map(({ start }) => start));
-    const overlap: Overlap = {
-      copies: new Set(),
-      finals: new Map(),
-      earlierTotals: [...starts].flatMap((start) => totals.get(start) ?? []),
-    };
+    const earlierTotals = [...starts].flatMap((start) =>
+      totals.get(start) ?? []
+    );
     for (const total of record.totals) {
       totals.getOrInsert(total.start, []).push(total);
     }
+    if (!claimed[at].length && !earlierTotals.length) return NO_OVERLAP;
+    const overlap: Overlap = {
+      copies: new Set(),
+      finals: new Map(),
+      earlierTotals,
+    };
     for (
       const { item, claim: { counted, output, stopped } } of claimed[at]
     ) {

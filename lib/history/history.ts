@@ -21,6 +21,7 @@ import {
   sessionsOf,
   sessionsToRead,
 } from "./sessions.ts";
+import { valueSharer } from "./shared_values.ts";
 import { listFiles } from "./transcript_files.ts";
 import { type Outline, outlineOf, transcriptOf } from "./transcript_outline.ts";
 import { warningsOf } from "./warnings.ts";
@@ -64,6 +65,7 @@ export interface SummaryOptions {
 export async function openHistory(options: HistoryOptions): Promise<History> {
   const { places, prices = new Map(), helper, onProgress } = options;
   const cache = await openCache(options.cache);
+  const share = valueSharer();
   const taskOf = new WeakMap<SessionSummary, Task>();
   let follower: ReturnType<typeof followingReader> | undefined;
   let listingStamp: number | undefined;
@@ -77,7 +79,7 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
   const recordOf = (session: Session) =>
     cache.get<SessionRecord>(keyOf(session, "record"));
   const summaryOf = (session: Session, key?: number) =>
-    cache.get<SessionSummary>(keyOf(session, `summary ${key}`));
+    cache.get<SessionSummary>(keyOf(session, `summary ${key}`), share);
   const readInDetail = async (task: Task) =>
     follower ? follower(task) : readWith(await readerFor(task), task);
 
@@ -107,7 +109,11 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     const isLasting = !record.unreadable.size && key === expectedKey &&
       session.files.every((file) => file.isSettled);
     if (!overlap) cache.set(keyOf(session, "record"), record, isLasting);
-    cache.set(keyOf(session, `summary ${expectedKey}`), summary, isLasting);
+    cache.set(
+      keyOf(session, `summary ${expectedKey}`),
+      share(summary),
+      isLasting,
+    );
   }
 
   /** This thread does `first` while the second one starts on the tasks. */
@@ -124,14 +130,12 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     if (!onRead && !follower) return workThrough(tasks, helper, finish, first);
     // Parts are too many to pass between threads.
     for (const task of tasks) {
-      const { record, key, detail, summary: original } = await readInDetail(
-        task,
-      );
+      const { detail, ...result } = await readInDetail(task);
       // A summary's strings are slices, which would keep whole prompts in memory.
-      const summary = structuredClone(original);
-      finish(task, { record, key, summary });
+      finish(task, structuredClone(result));
       const isShown = isWanted(task.session, task.filter) &&
-        hasReplies(record, withoutOverlap(task.filter));
+        hasReplies(result.record, withoutOverlap(task.filter));
+      const summary = summaryOf(task.session, task.expectedKey ?? result.key)!;
       if (isShown) onRead?.({ summary, detail });
     }
   }

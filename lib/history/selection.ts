@@ -28,13 +28,19 @@ export interface Overlap {
   earlierTotals: RunningTotal[];
 }
 
+export const NO_OVERLAP: Overlap = {
+  copies: new Set(),
+  finals: new Map(),
+  earlierTotals: [],
+};
+
 export interface ReplySelection extends Overlap {
   filter: ReplyFilter;
 }
 
 /** Returns the selection for a session that shares no reply with another. */
 export function withoutOverlap(filter: ReplyFilter): ReplySelection {
-  return { filter, copies: new Set(), finals: new Map(), earlierTotals: [] };
+  return { filter, ...NO_OVERLAP };
 }
 
 export function isCopy({ keys }: KeyedItem, { copies }: Overlap): boolean {

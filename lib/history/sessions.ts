@@ -8,6 +8,7 @@ import {
   type Worktree,
   worktreeFinder,
 } from "../claude_code/transcript/worktrees.ts";
+import { fingerprint } from "../prompt/fingerprint.ts";
 import type { ReplyFilter } from "./selection.ts";
 import type { Transcript } from "./transcript_outline.ts";
 
@@ -62,11 +63,13 @@ export function sessionsOf(transcripts: Transcript[]): Session[] {
         worktree,
         firstReply: times[0],
         lastReply: times.at(-1),
-        stamp: JSON.stringify([
-          id,
-          worktree,
-          files.map(({ path, stamp }) => [path, stamp]),
-        ]),
+        stamp: String(
+          fingerprint([
+            id,
+            worktree,
+            files.map(({ path, stamp }) => [path, stamp]),
+          ]),
+        ),
       };
     },
   ).sort((a, b) => earliestFirst(a.files[0], b.files[0]));

@@ -2,7 +2,7 @@
 import { ownerName } from "../base/owner.ts";
 import { add, type Amount, zeroAmount } from "../pricing/amount.ts";
 import type { Allocation } from "./allocate_cost.ts";
-import type { Node } from "./prompt_tree.ts";
+import { childrenOf, type Node } from "./prompt_tree.ts";
 import { type Size, tokensUnder } from "./sizes.ts";
 import { canRepeat, type UniquePart } from "./unique_parts.ts";
 
@@ -81,6 +81,6 @@ function walk(root: Node, visit: (node: Node, by: 1 | -1) => void): void {
     visit(node, by);
     if (by < 0) continue;
     stack.push([node, -1]);
-    for (const child of node.children?.values() ?? []) stack.push([child, 1]);
+    for (const child of childrenOf(node)) stack.push([child, 1]);
   }
 }

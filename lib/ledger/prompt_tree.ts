@@ -25,7 +25,7 @@ export interface Node {
   key: number;
   /** The JSON that it was last seen as. */
   json: Json;
-  /** By key. */
+  /** Its children by key. Most nodes have only one, which is then `next` alone. */
   children?: Map<number, Node>;
   /** The child that was taken last, and so is tried first. */
   next?: Node;
@@ -67,18 +67,22 @@ export function follow(
   for (let index = from.depth; index < list.length; index++) {
     const json = list[index];
     if (!node.next || !isSame(node.next.json, json)) {
-      const parent = node;
-      const { key, contents } = read(json, index, parent);
-      node.next = (node.children ??= new Map<number, Node>())
-        .getOrInsertComputed(
-          key,
-          () => addNode(nodes, parent, key, json, contents()),
-        );
+      const { key, contents } = read(json, index, node);
+      node.next = childWith(node, key) ??
+        addNode(nodes, node, key, json, contents());
       node.next.json = json;
     }
     node = node.next;
   }
   return node;
+}
+
+export function childrenOf({ children, next }: Node): Node[] {
+  return children ? [...children.values()] : next ? [next] : [];
+}
+
+function childWith({ children, next }: Node, key: number): Node | undefined {
+  return next?.key === key ? next : children?.get(key);
 }
 
 /** What each of two paths has after the last node that they share, in order. */
@@ -139,6 +143,12 @@ function addNode(
     next: undefined,
   };
   nodes.push(node);
+  if (parent?.next) {
+    (parent.children ??= new Map([[parent.next.key, parent.next]])).set(
+      key,
+      node,
+    );
+  }
   return node;
 }
 

@@ -11,10 +11,11 @@ export async function openCache(folder?: CacheFolder): Promise<Cache> {
   const slotsOf = (key: Key) =>
     memory.getOrInsertComputed(nameOf(key), () => new Map());
   return {
-    get: <T>(key: Key) =>
-      slotsOf(key).getOrInsertComputed(key.slot, () => disk?.get(key)) as
-        | T
-        | undefined,
+    get: <T>(key: Key, prepare = (value: T) => value) =>
+      slotsOf(key).getOrInsertComputed(key.slot, () => {
+        const value = disk?.get<T>(key);
+        return value && prepare(value);
+      }) as T | undefined,
     set(key, value, lasting = true) {
       slotsOf(key).set(key.slot, value);
       if (lasting) disk?.set(key, value);

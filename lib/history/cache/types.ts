@@ -10,7 +10,8 @@ export interface Key extends Stamped {
 }
 
 export interface Cache {
-  get<T>(key: Key): T | undefined;
+  /** `prepare` is applied to a value that comes from the disk, before it is kept in memory. */
+  get<T>(key: Key, prepare?: (value: T) => T): T | undefined;
   /** One that is not `lasting` is kept for this run only. */
   set(key: Key, value: object, lasting?: boolean): void;
   /** Erases all else that it has of the transcripts in these places. */
