@@ -244,6 +244,8 @@ export const TRANSCRIPT_LINE_BYTES = 32 * MIB;
 export const TRANSCRIPT_READ_BYTES = 256 * KIB;
 /** A history collects its garbage after reading this much. More often would slow it. */
 export const TRANSCRIPT_GARBAGE_BYTES = 32 * MIB;
+/** Adding up more turns than this leaves a hundred megabytes of garbage, which is collected on the way. */
+export const HUGE_SESSION_TURNS = 20_000;
 /** A table forgets a session's text each time that it has sized this many more tokens of it, about 12 MB. */
 export const KEPT_TEXT_TOKENS = 4_000_000;
 /** A longer field of a call is a text, and no path or name. */

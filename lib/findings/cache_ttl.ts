@@ -8,7 +8,7 @@ import type { SessionSummary } from "../ledger/summary.ts";
 import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { LIFE_MS, type Lifetime, writtenTokens } from "../pricing/bill.ts";
 import { firstTurns, type TimedTurn } from "./first_turns.ts";
-import type { Draft, Evidence, History, Rule, Total } from "./rule.ts";
+import type { Draft, Evidence, PastSessions, Rule, Total } from "./rule.ts";
 import {
   addReplay,
   merged,
@@ -130,7 +130,7 @@ function draftOf(
   total: Replayed,
   other: Replayed,
   { key, kinds, cache }: Setting,
-  history: History,
+  history: PastSessions,
 ): Draft {
   const { amount, cases, life } = total;
   const pauses = plural(cases, "pause");

@@ -19,8 +19,8 @@ import { repeat } from "./repeat.ts";
 import type {
   Carried,
   Draft,
-  History,
   Offered,
+  PastSessions,
   Total,
   TurnLink,
 } from "./rule.ts";
@@ -63,7 +63,7 @@ export interface Finding extends Pick<Draft, "saving" | "topic" | "change"> {
   /** What to add to Claude Code's settings. Null if there is no action, or the client is too old. */
   settings: Settings | null;
   /** Whose settings file that is: the `--scope` for `trim`. */
-  scope: Scope;
+  scope: AdviceScope;
   /** For the scope `local`: the project's folder, where that is known. */
   folder?: string;
   /** Whether `trimCommand` makes the change. */
@@ -77,7 +77,7 @@ export interface Finding extends Pick<Draft, "saving" | "topic" | "change"> {
 }
 
 /** Sessions of one project say nothing of what the user's others need. */
-export type Scope = "local" | "user";
+export type AdviceScope = "local" | "user";
 
 type Place = Pick<Finding, "scope" | "folder">;
 
@@ -95,7 +95,7 @@ export function findingsOf(
   sessions: SessionSummary[],
   offered: Offered[],
 ): Finding[] {
-  const history = historyOf(sessions, offered);
+  const history = pastSessionsOf(sessions, offered);
   const client = lastClient(sessions);
   const place = placeOf(sessions);
   const findings = KINDS.flatMap((kind) =>
@@ -217,7 +217,10 @@ function totalsOf(kind: FindingKind, sessions: SessionSummary[]): Total[] {
   }));
 }
 
-function historyOf(all: SessionSummary[], offered: Offered[]): History {
+function pastSessionsOf(
+  all: SessionSummary[],
+  offered: Offered[],
+): PastSessions {
   const sessions = all.toSorted((a, b) => (a.started || 0) - (b.started || 0));
   const projects = Map.groupBy(
     sessions,

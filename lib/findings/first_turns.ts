@@ -3,7 +3,7 @@ import { elapsed } from "../base/time.ts";
 import type { TurnFacts } from "../ledger/facts.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { LIFE_MS, passesOf } from "../pricing/bill.ts";
-import type { History } from "./rule.ts";
+import type { PastSessions } from "./rule.ts";
 import { turnsIn } from "./savings.ts";
 
 export type TimedTurn = Pick<
@@ -13,7 +13,7 @@ export type TimedTurn = Pick<
 
 /** Gives each session's first turn, with the pause since any session's turn before it. */
 export function firstTurns(
-  { sessions, projects }: History,
+  { sessions, projects }: PastSessions,
 ): Map<SessionSummary, TimedTurn> {
   const times: number[] = [];
   for (const { turns } of sessions) {

@@ -6,7 +6,7 @@ import { plural } from "../base/text.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { costIfPutBack } from "./put_back.ts";
-import type { Change, Draft, History, Rule, Total } from "./rule.ts";
+import type { Change, Draft, PastSessions, Rule, Total } from "./rule.ts";
 import { evidenceOf, merged } from "./savings.ts";
 import { changeIn, charsAtStart, splitAt, whereSilent } from "./stopped.ts";
 import { asSubject, inWords, listed } from "./words.ts";
@@ -30,7 +30,7 @@ export const fixedText: Rule = {
   drafts: (totals, history) => totals.map((total) => draftOf(total, history)),
 };
 
-function draftOf(total: Total, history: History): Draft {
+function draftOf(total: Total, history: PastSessions): Draft {
   const { amount, largest } = total;
   const owner = total.owner!;
   const tokens = sizeOf(total, history);
@@ -57,7 +57,7 @@ function draftOf(total: Total, history: History): Draft {
 }
 
 /** Its tokens in a turn: the latest size of a file or a style, and the mean size of what a hook printed. */
-function sizeOf({ owner, bySession }: Total, history: History): number {
+function sizeOf({ owner, bySession }: Total, history: PastSessions): number {
   const all = [...bySession.keys()].flatMap((session) =>
     history.carried(session, owner!) ?? []
   );
@@ -75,7 +75,7 @@ function changeInWords(edit: string, owner: Owner): string {
   }`;
 }
 
-function removalOf(owner: Owner, history: History): Change | undefined {
+function removalOf(owner: Owner, history: PastSessions): Change | undefined {
   return changeIn(whereSilent(history, owner), (changed) => {
     // If only some work brings it in, later work may just not have done so.
     const wasAtStart = changed.every(({ before }) =>
@@ -91,7 +91,7 @@ function removalOf(owner: Owner, history: History): Change | undefined {
 
 function shorteningOf(
   { owner, bySession }: Total,
-  { projects }: History,
+  { projects }: PastSessions,
 ): Change | undefined {
   const charsIn = (session: SessionSummary) =>
     charsAtStart(session, owner!) ?? bySession.get(session)!.chars!;

@@ -4,7 +4,7 @@ import { largestFirst } from "../base/numbers.ts";
 import type { Owner } from "../base/owner.ts";
 import { formatInteger, plural } from "../base/text.ts";
 import { serverOfTool } from "../claude_code/names.ts";
-import type { Draft, History, Remedy, Rule, Total } from "./rule.ts";
+import type { Draft, PastSessions, Remedy, Rule, Total } from "./rule.ts";
 import { evidenceOf, merged, worthOf } from "./savings.ts";
 import { changeIn, whereGone } from "./stopped.ts";
 import { joined, listed } from "./words.ts";
@@ -46,7 +46,7 @@ function recurs(total: Total): boolean {
 }
 
 /** Where some programs or files keep giving large results, the finding is about the dearest of those alone. */
-function draftOf(tool: string, totals: Total[], history: History): Draft {
+function draftOf(tool: string, totals: Total[], history: PastSessions): Draft {
   const named = largestFirst(totals.filter(recurs), worthOf)
     .slice(0, NAMED_PARTS);
   const sources = named.map((total) => sourceOf(total)!);

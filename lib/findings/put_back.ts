@@ -5,7 +5,7 @@ import type { Owner } from "../base/owner.ts";
 import type { ConversationRow, SessionSummary } from "../ledger/summary.ts";
 import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import { billOf, passesOf } from "../pricing/bill.ts";
-import type { History } from "./rule.ts";
+import type { PastSessions } from "./rule.ts";
 import { rateOfNewText, turnsIn } from "./savings.ts";
 import type { Split } from "./stopped.ts";
 
@@ -15,7 +15,7 @@ const TOOL_SEARCH: Owner = { kind: "tool", name: "ToolSearch" };
 export function costIfPutBack(
   owner: Owner,
   { before, after }: Split,
-  history: History,
+  history: PastSessions,
 ): Amount {
   const total = zeroAmount();
   const holders = before.filter((session) => history.carried(session, owner));
@@ -41,7 +41,7 @@ export function costIfPutBack(
 function shareOfSubagentTurns(
   owner: Owner,
   holders: SessionSummary[],
-  history: History,
+  history: PastSessions,
 ): number {
   const countTurns = (kind: ConversationRow["kind"]) =>
     sum(holders.map((session) => turnsIn(session, [kind]).length));

@@ -9,7 +9,7 @@ export interface Rule {
   /** Gives one session's evidence. This is the place for work on each turn or part. */
   savingsIn?(facts: SessionFacts): Evidence[];
   /** `totals` are what `savingsIn` gave, added up over the sessions. */
-  drafts(totals: Total[], history: History): Draft[];
+  drafts(totals: Total[], history: PastSessions): Draft[];
 }
 
 export type Evidence = Omit<Saving, "kind">;
@@ -19,7 +19,7 @@ export interface Total extends Evidence {
   bySession: Map<SessionSummary, Evidence>;
 }
 
-export interface History {
+export interface PastSessions {
   /** In the order that they began. */
   sessions: SessionSummary[];
   /** The same sessions, grouped by repository and by whether they were headless. */

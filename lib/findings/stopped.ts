@@ -2,7 +2,7 @@
 import { UNUSED_TURNS } from "../../limits.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
-import type { Change, History, Outcome, Total } from "./rule.ts";
+import type { Change, Outcome, PastSessions, Total } from "./rule.ts";
 import { pays } from "./savings.ts";
 
 /** One project's sessions, divided at a change. `after` is empty if they show none. */
@@ -31,7 +31,7 @@ export function changeIn(
  * `hasEnded` judges that session and each later one, and gives undefined if it cannot tell.
  */
 function splitProjects(
-  { projects }: History,
+  { projects }: PastSessions,
   findIn: (sessions: SessionSummary[]) => number,
   hasEnded: (
     session: SessionSummary,
@@ -54,7 +54,10 @@ export function splitAt(sessions: SessionSummary[], index: number): Split {
 }
 
 /** Splits where the sessions' own evidence shows that the advice is followed. */
-export function whereFollowed(history: History, { bySession }: Total): Split[] {
+export function whereFollowed(
+  history: PastSessions,
+  { bySession }: Total,
+): Split[] {
   const hadIt = (session: SessionSummary) =>
     bySession.has(session) && pays(bySession.get(session)!);
   return splitProjects(
@@ -65,7 +68,7 @@ export function whereFollowed(history: History, { bySession }: Total): Split[] {
 }
 
 /** Splits where the prompts no longer have owners that they would have from the start, such as tools. */
-export function whereGone(history: History, owners: Owner[]): Split[] {
+export function whereGone(history: PastSessions, owners: Owner[]): Split[] {
   const holds = (session: SessionSummary) =>
     owners.some((owner) => history.carried(session, owner));
   return splitProjects(
@@ -79,7 +82,7 @@ export function whereGone(history: History, owners: Owner[]): Split[] {
  * Splits where a hook or a memory file no longer shows. If only some work brings
  * it in, a short session without it proves nothing.
  */
-export function whereSilent(history: History, owner: Owner): Split[] {
+export function whereSilent(history: PastSessions, owner: Owner): Split[] {
   const holds = (session: SessionSummary) => history.carried(session, owner);
   return splitProjects(
     history,

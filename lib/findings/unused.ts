@@ -10,7 +10,7 @@ import {
 } from "../claude_code/settings/switches.ts";
 import { sumOf } from "../pricing/amount.ts";
 import { costIfPutBack } from "./put_back.ts";
-import type { Draft, History, Offered, Remedy, Rule } from "./rule.ts";
+import type { Draft, Offered, PastSessions, Remedy, Rule } from "./rule.ts";
 import { changeIn, whereGone } from "./stopped.ts";
 import { asSubject, inMidSentence, inWords } from "./words.ts";
 
@@ -44,7 +44,11 @@ export const unused: Rule = {
 };
 
 /** `members` are the owner itself, or all that a plugin brings. */
-function draftOf(owner: Owner, members: Offered[], history: History): Draft[] {
+function draftOf(
+  owner: Owner,
+  members: Offered[],
+  history: PastSessions,
+): Draft[] {
   const turns = Math.max(...members.map((one) => one.turns));
   const sessions = Math.max(...members.map((one) => one.sessions));
   if (turns < UNUSED_TURNS) return [];

@@ -1,10 +1,12 @@
 /** Works out a summary from all that a ledger holds. */
+import { HUGE_SESSION_TURNS } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import { versionIn } from "../claude_code/senders.ts";
 import { layoutWarnings } from "../prompt/parts.ts";
 import { promptTokens } from "../pricing/bill.ts";
 import { ratesFor } from "../pricing/list_prices.ts";
 import type { Prices } from "../pricing/prices.ts";
+import { collectGarbage } from "../sandbox/garbage.ts";
 import {
   type Heading,
   type PartRow,
@@ -48,7 +50,10 @@ export function analysisOf(
   recoverOutput(pricedTurns);
   const sizes = sizesOf(uniqueParts, billed, preambleTokensByModel);
   const own = inOrder(pricedTurns.filter(isOwn), heading);
+  const isHuge = pricedTurns.length > HUGE_SESSION_TURNS;
+  if (isHuge) collectGarbage();
   const costs = promptCosts(heading, tree, sizes, pricedTurns, own);
+  if (isHuge) collectGarbage();
   const misses = missesOf(billed);
 
   // A session's threads are read one after another, and numbered here by time.

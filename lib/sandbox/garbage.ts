@@ -4,7 +4,7 @@ let uncollected = 0;
 
 /**
  * Notes that copies of so many bytes are no longer needed. Left to itself, V8
- * would keep several copies of a large request. Does nothing without `--expose-gc`.
+ * would keep several copies of a large request.
  */
 export function maybeCollectGarbage(
   bytes: number,
@@ -13,5 +13,10 @@ export function maybeCollectGarbage(
   uncollected += bytes;
   if (uncollected < limit) return;
   uncollected = 0;
+  collectGarbage();
+}
+
+/** Does nothing without `--expose-gc`. */
+export function collectGarbage(): void {
   Reflect.get(globalThis, "gc")?.();
 }

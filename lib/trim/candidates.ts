@@ -6,7 +6,7 @@ import { isCore } from "../claude_code/settings/switches.ts";
 import type { OwnerTotal } from "../query/owners.ts";
 import type { UsageReport } from "../query/usage_report.ts";
 
-export type History = Pick<UsageReport, "owners" | "uses">;
+export type PastUse = Pick<UsageReport, "owners" | "uses">;
 
 /** What the user asked for. Owners are spelled as the prompt spells them. */
 export interface Choices {
@@ -26,7 +26,7 @@ export interface Candidate {
 }
 
 export function candidatesIn(
-  { owners }: History,
+  { owners }: PastUse,
   choices: Choices,
 ): Candidate[] {
   const unused = owners.filter((total) => choices.unused && isUnused(total))

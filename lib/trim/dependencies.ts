@@ -29,7 +29,7 @@ import {
 } from "../launch/places.ts";
 import { configsOfPlugin, installedPlugins } from "../launch/plugins.ts";
 import { readJsonFile, type Setup } from "../launch/setup.ts";
-import type { History } from "./candidates.ts";
+import type { PastUse } from "./candidates.ts";
 import type { Baseline } from "./sample.ts";
 
 export interface Dependency extends Reference {
@@ -43,7 +43,7 @@ export interface Dependency extends Reference {
 export function readDependencies(
   folders: string[],
   setup: Setup,
-  history: History,
+  history: PastUse,
   baseline: Baseline,
 ): Dependency[] {
   const { plugins, inForce } = baseline;
@@ -115,14 +115,14 @@ function instructionsIn({ text = "", content }: Config): Reference[] {
 }
 
 /** What prompts have held: also imports, the memory of subfolders, and what a hook's script says. */
-function instructionsSeen({ owners }: History, { sample }: Baseline): Config[] {
-  const today = [...sample.owners.values()];
-  const memory = [...owners, ...today].flatMap(({ owner }) =>
+function instructionsSeen({ owners }: PastUse, { sample }: Baseline): Config[] {
+  const current = [...sample.owners.values()];
+  const memory = [...owners, ...current].flatMap(({ owner }) =>
     owner.kind === "memory" ? owner.name : []
   );
   return [
     ...[...new Set(memory)].flatMap((path) => configsAt(path)),
-    ...today.filter(({ owner }) => owner.kind === "hook").map((
+    ...current.filter(({ owner }) => owner.kind === "hook").map((
       { owner, text },
     ) => ({
       where: `the output of ${ownerName(owner)}`,

@@ -11,7 +11,7 @@ import { shellWord } from "../cli/shell.ts";
 import { warn } from "../cli/terminal.ts";
 import { settingsFiles, shortPath } from "../launch/places.ts";
 import { readJsonFile } from "../launch/setup.ts";
-import type { History } from "./candidates.ts";
+import type { PastUse } from "./candidates.ts";
 import { type Cut, kept, type Verdict } from "./plan.ts";
 import { recordsFolder } from "./scope.ts";
 import type { Baseline } from "./sample.ts";
@@ -25,13 +25,13 @@ export interface Keeps {
 }
 
 /** The names that `--keep` can mean. */
-export function namesOnOffer(history: History, today?: Baseline): Set<string> {
-  const owners = [...history.owners, ...today?.sample.owners.values() ?? []]
+export function namesOnOffer(history: PastUse, setup?: Baseline): Set<string> {
+  const owners = [...history.owners, ...setup?.sample.owners.values() ?? []]
     .map(({ owner }) => owner).filter(({ kind }) => SWITCHES[kind]);
   return new Set([
     ...owners.map(ownerName),
-    ...today?.servers.map(({ name }) => `mcp:${serverNamed(name)}`) ?? [],
-    ...(today?.plugins.map(({ name }) => name) ??
+    ...setup?.servers.map(({ name }) => `mcp:${serverNamed(name)}`) ?? [],
+    ...(setup?.plugins.map(({ name }) => name) ??
       owners.flatMap(({ plugin }) => plugin ?? []))
       .map((name) => `plugin:${name}`),
   ]);

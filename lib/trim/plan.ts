@@ -14,7 +14,7 @@ import {
   type Candidate,
   candidatesIn,
   type Choices,
-  type History,
+  type PastUse,
 } from "./candidates.ts";
 import type { Dependency } from "./dependencies.ts";
 import { type Sample, tokensIn } from "./sample.ts";
@@ -38,7 +38,7 @@ export interface Verdict {
 }
 
 /** What the client has today. */
-export interface Today {
+export interface CurrentSetup {
   sample: Sample;
   servers: Server[];
   /** `uncalled` is what a plugin gives without being called. */
@@ -59,34 +59,38 @@ export interface Plan {
 
 type Outcome = Cut | Verdict;
 
-export function planOf(history: History, choices: Choices, today: Today): Plan {
+export function planOf(
+  history: PastUse,
+  choices: Choices,
+  setup: CurrentSetup,
+): Plan {
   const keep = choices.keep.map(ownerName);
   const byPlugin = Map.groupBy(
     candidatesIn(history, choices),
     ({ owner }) =>
-      today.plugins.find((plugin) => isOf(plugin, ownerName(owner), today)),
+      setup.plugins.find((plugin) => isOf(plugin, ownerName(owner), setup)),
   );
   const outcomes = [...byPlugin].flatMap(([plugin, some]) =>
     plugin
-      ? planPlugin(plugin, some, keep, history, today)
-      : some.flatMap((candidate) => planOne(candidate, today))
+      ? planPlugin(plugin, some, keep, history, setup)
+      : some.flatMap((candidate) => planOne(candidate, setup))
   );
   const cuts = outcomes.filter((outcome) => "settings" in outcome);
 
   const used = history.owners.filter(({ owner, uses }) =>
     uses && !isCore(owner)
   ).map(({ owner }) => ownerName(owner));
-  const keptPlugins = today.plugins
+  const keptPlugins = setup.plugins
     .filter(({ name }) => keep.includes(`plugin:${name}`));
   const wanted = new Set([...keep, ...used]);
   const going = new Set(cuts.flatMap((cut) => cut.members));
   return {
     cuts,
     kept: outcomes.filter((outcome) => "status" in outcome),
-    needed: [...today.sample.owners.keys()].filter((name) =>
+    needed: [...setup.sample.owners.keys()].filter((name) =>
       !going.has(name) && (wanted.has(name) ||
-        keptPlugins.some((plugin) => isOf(plugin, name, today)) ||
-        today.dependencies.some((dependency) => refersTo(dependency, name)))
+        keptPlugins.some((plugin) => isOf(plugin, name, setup)) ||
+        setup.dependencies.some((dependency) => refersTo(dependency, name)))
     ),
   };
 }
@@ -109,16 +113,16 @@ export function dependentOf({ by, where }: Dependency): string {
 }
 
 /** Nothing is said of an unused thing that has left the prompt already. */
-function planOne(candidate: Candidate, today: Today): Outcome[] {
+function planOne(candidate: Candidate, setup: CurrentSetup): Outcome[] {
   const { owner, asked } = candidate;
   const name = ownerName(owner);
-  const servers = today.servers.filter((server) =>
+  const servers = setup.servers.filter((server) =>
     `mcp:${serverNamed(server.name)}` === name
   );
-  const project = today.projectThings?.get(name);
+  const project = setup.projectThings?.get(name);
   const whyLocal = project &&
     `the project ${project} has its own, so run trim there, without --scope user`;
-  if (!today.sample.owners.has(name)) {
+  if (!setup.sample.owners.has(name)) {
     if (whyLocal) return [kept(owner, whyLocal)];
     const wanted = servers.find(({ status }) => status !== "disabled");
     if (wanted && wanted.status !== "connected") {
@@ -130,8 +134,8 @@ function planOne(candidate: Candidate, today: Today): Outcome[] {
     return [kept(owner, "Claude Code lists no such server")];
   }
 
-  const tokens = tokensIn(today.sample, [name]);
-  const breaks = today.dependencies.find((one) => refersTo(one, name));
+  const tokens = tokensIn(setup.sample, [name]);
+  const breaks = setup.dependencies.find((one) => refersTo(one, name));
   const whyKept = whyNeeded(breaks) ?? whySpared(owner, tokens);
   if (whyKept && !asked) return [kept(owner, whyKept, tokens)];
   if (whyLocal) return [kept(owner, whyLocal, tokens)];
@@ -144,16 +148,16 @@ function planOne(candidate: Candidate, today: Today): Outcome[] {
 
 /** A plugin goes whole if it can. `candidates` are the plugin itself, or things that it brings. */
 function planPlugin(
-  plugin: Today["plugins"][number],
+  plugin: CurrentSetup["plugins"][number],
   candidates: Candidate[],
   keep: string[],
-  { uses }: History,
-  today: Today,
+  { uses }: PastUse,
+  setup: CurrentSetup,
 ): Outcome[] {
   const owner: Owner = { kind: "plugin", name: plugin.name };
-  const isOwn = (name: string) => isOf(plugin, name, today);
-  const members = [...today.sample.owners.keys()].filter(isOwn);
-  const tokens = tokensIn(today.sample, members);
+  const isOwn = (name: string) => isOf(plugin, name, setup);
+  const members = [...setup.sample.owners.keys()].filter(isOwn);
+  const tokens = tokensIn(setup.sample, members);
   const named = candidates.find(({ owner }) => owner.kind === "plugin");
   const parts = candidates.filter((candidate) => candidate !== named);
   const askedParts = parts.filter(({ asked }) => asked);
@@ -161,7 +165,7 @@ function planPlugin(
     !asked && members.includes(ownerName(owner))
   );
   // What only the plugin itself needs can go with it.
-  const breaks = today.dependencies.find((dependency) =>
+  const breaks = setup.dependencies.find((dependency) =>
     dependency.plugin !== plugin.name &&
     (isOwn(ownerName(dependency.owner)) ||
       members.some((member) => refersTo(dependency, member)))
@@ -172,7 +176,7 @@ function planPlugin(
     some.flatMap((part) =>
       part.owner.kind === "skill" && members.includes(ownerName(part.owner))
         ? kept(part.owner, "a plugin's skill goes only with the whole plugin")
-        : planOne(part, today)
+        : planOne(part, setup)
     );
 
   if (keep.includes(ownerName(owner))) return oneByOne(askedParts);
@@ -181,7 +185,7 @@ function planPlugin(
     return [kept(owner, "--keep names a part of it"), ...rest];
   }
   if (named) {
-    const all = [...members, ...plugin.uncalled ? unattributedIn(today) : []];
+    const all = [...members, ...plugin.uncalled ? unattributedIn(setup) : []];
     return [{ ...named, settings, members: all, breaks }];
   }
   const whyKept = whySpared(owner, tokens) ??
@@ -207,7 +211,7 @@ function whyNeeded(dependency?: Dependency): string | undefined {
 }
 
 /** The prompt does not say which plugin a hook's output or a style is from. */
-function unattributedIn({ sample }: Today): string[] {
+function unattributedIn({ sample }: CurrentSetup): string[] {
   return [...sample.owners]
     .filter(([, { owner }]) => owner.kind === "hook" || owner.kind === "style")
     .map(([name]) => name);
@@ -217,7 +221,7 @@ function unattributedIn({ sample }: Today): string[] {
 function isOf(
   { name: plugin }: Plugin,
   name: string,
-  { servers }: Today,
+  { servers }: CurrentSetup,
 ): boolean {
   return name === `plugin:${plugin}` || name.startsWith(`skill:${plugin}:`) ||
     name.startsWith(`agent:${plugin}:`) ||

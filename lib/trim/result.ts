@@ -4,7 +4,7 @@ import { ownerName } from "../base/owner.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
 import { add, dollarsOf, zeroAmount } from "../pricing/amount.ts";
 import { type Advised, toApply } from "./advised.ts";
-import type { History } from "./candidates.ts";
+import type { PastUse } from "./candidates.ts";
 import { settingsOf, type Verdict } from "./plan.ts";
 import { type Sample, tokensIn } from "./sample.ts";
 import type { SearchResult } from "./search.ts";
@@ -40,7 +40,7 @@ export const NO_RESULT: TrimResult = {
 };
 
 export function resultOf(
-  history: History,
+  history: PastUse,
   before: Sample,
   { cuts, after, verdicts }: SearchResult,
   advised: Advised[],
