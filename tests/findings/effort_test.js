@@ -1,5 +1,6 @@
 // What thinking at high effort cost, and when that is advised on.
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
+import { addWritten } from "../../lib/ledger/unreported_output.ts";
 import { billed, conversation } from "../support/ledger.js";
 import { assistant, prose, text, user } from "../support/requests.js";
 import { tokensIn } from "../support/tokenizer.js";
@@ -18,7 +19,7 @@ function thinking(turns) {
     talk.send(assistant(...content), user(text("Go on.")));
   }
   return billed(talk.bodies).map((turn, at) => {
-    turn.reply.content = replies[at];
+    turn.reply.written = addWritten(replies[at], turn.body.model);
     turn.reply.usage.output_tokens = THOUGHT_TOKENS + 10;
     return turn;
   });
