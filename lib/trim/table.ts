@@ -80,12 +80,13 @@ function cutRows(result: TrimResult, cuts: Verdict[]): string[] {
   ]);
 }
 
-/** Those that were kept for one reason share a sentence. */
+/** A reason speaks of one thing, so the others that share it are named after it. */
 function keptLines(kept: Verdict[]): string[] {
   return [...Map.groupBy(kept, ({ reason }) => reason)].flatMap(
     ([reason, some]) => {
-      const names = some.map(({ owner }) => ownerName(owner)).join(", ");
-      return wrap(`Kept ${names}: ${reason}.`);
+      const [first, ...others] = some.map(({ owner }) => ownerName(owner));
+      const likewise = others.length ? ` Likewise ${others.join(", ")}.` : "";
+      return wrap(`Kept ${first}: ${reason}.${likewise}`);
     },
   );
 }

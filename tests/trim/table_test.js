@@ -27,8 +27,8 @@ Deno.test("trim's screen", () => {
         300,
         "named by --cut",
       ),
-      verdict("tool:WebFetch", "kept", 3, "too small"),
-      verdict("tool:WebSearch", "kept", 3, "too small"),
+      verdict("tool:WebFetch", "kept", 3, "it is too small"),
+      verdict("tool:WebSearch", "kept", 3, "it is too small"),
     ],
     advised: [{
       settings: { promptCacheTtl: "1h" },
@@ -54,7 +54,7 @@ Named by --cut:
     300  memory:/home/dev/orchard/docs/CLAUDE.md
                        Claude reading it and its imports
 
-Kept tool:WebFetch, tool:WebSearch: too small.
+Kept tool:WebFetch: it is too small. Likewise tool:WebSearch.
 
 Setting promptCacheTtl to "1h" would have saved about $4.10. It expired. Writes
   cost more.
