@@ -122,6 +122,7 @@ function applyLines(shown: Finding[], width: number): string[] {
   );
   if (!some.length) return [];
   const numbers = joined(some.map((one) => `${shown.indexOf(one) + 1}`));
+  const steps = `${some.length > 1 ? "steps" : "step"} ${numbers}`;
   const where = whereToRun(some[0]) ?? "";
   // A flag stays with its value.
   const command = trimCommand(some)!.replace(/(--\w+) (?!-)/g, "$1=");
@@ -131,7 +132,7 @@ function applyLines(shown: Finding[], width: number): string[] {
   return [
     ...wrap(
       withShortWords(
-        `To have ${numbers} done and checked for you, run this${
+        `To have ${steps} done and checked for you, run this${
           where && ` ${where}`
         }:`,
         width,
