@@ -166,6 +166,23 @@ Deno.test("the usual programs have their password masked", () => {
     "gh secret set DEPLOY --body «pear»",
     'ConvertTo-SecureString "«pear»" -AsPlainText',
     "Connect-Db -Password «pear»",
+    "rabbitmqctl add_user me «pear»",
+    "vault login -no-print «pear»",
+    "fly secrets set MAIL=«pear» PAY='«pear plum»' -a shop",
+    "redis-server --requirepass «pear» --port 1",
+  ]);
+});
+
+Deno.test("a login is masked where no name says that it is one", () => {
+  assertMasks([
+    'sql.Open("mysql", "root:«pe@r»@tcp(db:3306)/shop")',
+    "requests.get(url, auth=('me', '«pear»'))",
+    'HTTPBasicAuth(user, "«pear plum»")',
+    "requirepass «pear»",
+    "the requirepass setting",
+    "requests.get(url, auth=(user, password))",
+    'fmt.Sprintf("%s:%s@tcp(%s)/shop", user, password, host)',
+    "vault login -method=userpass username=me",
   ]);
 });
 

@@ -21,6 +21,8 @@ export const SECRETS = {
   inPath: [`-home-ghp-${random(36)}-src`, "-home-[redacted]-src"],
   gitlab: [`glpat-${random(20)}`, "[redacted]"],
   slack: [`xoxb-1234567890-${random(24)}`, "[redacted]"],
+  discord: [`discord.com/api/webhooks/1234/${random(68)}`, "[redacted]"],
+  telegram: [`bot123456789:AA${random(33)}`, "bot123456789[redacted]"],
   aws: [`AKIA${random(16).toUpperCase()}`, "[redacted]"],
   google: [`AIza${random(35)}`, "[redacted]"],
   stripe: [`sk_live_${random(24)}`, "[redacted]"],

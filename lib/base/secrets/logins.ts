@@ -16,6 +16,12 @@ const INTRODUCED = [
   // A password in a URL, or a long token in place of the user
   /(:\/\/[^\s:/"']{0,64}:)(?!\d+[/?])([^\s/"]{1,128}|[^\s"@]{1,128})(?=@)/g,
   /(:\/\/)([A-Za-z\d]{20,128})(?=@)/g,
+  // The MySQL address of a Go program, which has no scheme
+  /(\b\w{1,64}:)([^\s"]{1,128}?)(?=@(?:tcp|unix)\()/g,
+  // A user and a password as a pair, as in Python's `auth=("me", "…")`
+  /(auth(?: ?= ?)?\((?:\\?["'][^"'\n]{0,64}["']|[\w.]{1,64}), ?\\?["'])([^"'\n]{1,128}?)(?=\\?["']\))/gi,
+  // Redis's setting, in its file or as a flag
+  /((?:^|[\n\t→"-]|\\[nt]|set )(?:requirepass|masterauth) \\?["']?)([^\s"'\\]{1,128})/gi,
   /(bearer |authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:basic|token) )((?=[a-z]{0,31}[\d+/=_.]|\w{32})[\w.~+/=-]{12,})/gi,
   /(identified (?:with \w{1,32} )?by \\?['"])([^'"\n]{1,128}?)(?=\\?['"])/gi,
   // A password that is piped to a program
@@ -24,7 +30,7 @@ const INTRODUCED = [
 
 /** Most texts have none of those, and one look for all of them is quicker. */
 const INTRODUCED_HINT =
-  /:\/\/[^\s@]{1,200}@|bearer |authorization|identified |echo /i;
+  /:\/\/[^\s@]{1,200}@|@(?:tcp|unix)\(|bearer |authorization|auth[ =(]|requirepass|identified |echo /i;
 
 /** A program, and what comes right before the password among its arguments. */
 // deno-fmt-ignore
@@ -42,6 +48,9 @@ const PROGRAMS: [program: RegExp, lead: RegExp][] = [
   [/smbclient|lftp/, /\s-[uU] ?(\\?["'])?[^\s%,]{1,64}[%,]/g],
   [/sqlplus/, /sqlplus(?: -\w)? \w{1,64}\//g],
   [/htpasswd/, /\s-\w{0,4}b\w{0,4}(?: [^\s|>]{1,128}){1,2} (?=[^\s|>])/g],
+  [/rabbitmqctl/, /\s(?:add_user|change_password) \S{1,64} /g],
+  [/vault login/, /vault login(?: -\S{1,64}){0,4} (?!\w+=)/g],
+  [/(?:fly|flyctl|supabase) secrets set/, /\s\w{1,80}=/g],
   [/gh secret set/, /\s(?:-b|--body)[ =]/g],
   [/ConvertTo-SecureString/, /SecureString(?: -(?:String|AsPlainText|Force)){0,3} /g],
 ];

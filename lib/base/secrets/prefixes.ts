@@ -10,6 +10,8 @@ const PREFIXED = [
   /(?:gh[pousr]-|github-pat-\w{22}-|[sr]k-live-)(?=[a-z\d]{0,19}[A-Z])[A-Za-z\d]{20,}/,
   // Slack
   /(?:xox[abeprs]|xapp)-\d[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,
+  // Discord's webhooks, Telegram's bots
+  /discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/[\w-]{16,}|:AA(?<=\d{8}:AA)[\w-]{33,}/,
   // AWS, Google
   /A[KS]IA[A-Z\d]{16}(?![A-Z\d])|(?:AIza|GOCSPX-|ya29\.)[\w-]{28,}/,
   // Stripe, SendGrid, Shopify
