@@ -125,7 +125,7 @@ export const COMMANDS = {
       by: {
         value: "KEY[,KEY]",
         help:
-          "One table by day, week, month, model, session, project,\nbranch, version, agent, skill, effort, entrypoint, prompt,\nowner or kind",
+          "One table by day, week, month, model, session, project,\nbranch, version, agent, skill, effort, entrypoint,\nprompt, owner or kind",
       },
       compare: { help: "Say why the cost differs from the period before" },
       csv: { help: "Print the rows of --by as CSV. Default: by day" },
@@ -183,7 +183,7 @@ export type CommandName = keyof typeof COMMANDS;
 export function helpFor(name: CommandName): string {
   const { usage, about, flags, examples }: Command = COMMANDS[name];
   const row = (left: string, right: string) =>
-    `  ${left.padEnd(22)}${right.replace("\n", "\n".padEnd(25))}`;
+    `  ${left.padEnd(22)}${right.replaceAll("\n", "\n".padEnd(25))}`;
   const others = Object.entries(COMMANDS).filter(([other]) => other !== name)
     .map(([other, { about }]) => `  ${other.padEnd(9)}${about}`);
   return [

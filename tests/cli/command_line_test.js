@@ -1,5 +1,6 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { readArgs } from "../../lib/cli/args.ts";
+import { COMMANDS, helpFor } from "../../lib/cli/flags.ts";
 
 Deno.test("a word is kept as it was typed, whatever it looks like", () => {
   for (const word of ["true", "false", "-", "007", "1e3", "0x10", "a=b"]) {
@@ -22,4 +23,13 @@ Deno.test("a flag is taken only as the help spells it", () => {
       ["--port needs a value", "--port", "-5"],
     ]
   ) assertThrows(() => readArgs(argv), Error, message);
+});
+
+Deno.test("each command's help fits 80 columns, with the words on its flags in one column", () => {
+  for (const name of Object.keys(COMMANDS)) {
+    const help = helpFor(name);
+    assertEquals(help.split("\n").filter((line) => line.length > 80), []);
+    const flags = help.split("Flags:\n")[1].split("\n\n")[0].split("\n");
+    assertEquals(flags.filter((line) => !/^ {2}.{21} \S/.test(line)), []);
+  }
 });

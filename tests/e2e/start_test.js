@@ -77,7 +77,6 @@ Deno.test("--help, for each command, and --version exit 0", async () => {
       stdout,
       new RegExp(`^Usage: claudetto-capture ${command}[^]*Examples:`),
     );
-    assert(stdout.split("\n").every((line) => line.length <= 80), stdout);
   }
   const { code, stdout } = await cli(["--version"]);
   assertEquals(code, 0);
