@@ -69,10 +69,11 @@ Deno.test("/tokens under -p, installed from a checkout", async (test) => {
     );
   });
 
-  await test.step("--live is refused, and a wrong flag is the command's to explain", async () => {
+  await test.step("--live and an unknown word are refused, and a wrong flag is the command's to explain", async () => {
     for (
       const [typed, words] of [
         ["/tokens all --live", /never return/],
+        ["/tokens gaurd 5", /Usage: \/tokens .* guard \[DOLLARS/],
         ["/tokens --jsno", /Did you mean --json/],
       ]
     ) {

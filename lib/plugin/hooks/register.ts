@@ -20,6 +20,8 @@ const TIMEOUT_MS = 300_000;
 /** An older Claude Code ignores `isTextDisplayOnly`, and sends the output to the model. */
 const OLDEST_CLIENT = "2.1.326";
 
+const USAGE = "[all] [flags] | guard [DOLLARS | off]";
+const UNKNOWN_WORD = `Usage: /tokens ${USAGE}\n/tokens --help lists the flags.`;
 const NOT_INSTALLED =
   `/tokens needs the ${PROGRAM} command on the PATH. To install it, run this in a checkout:\n` +
   "  npm install -g --install-links .";
@@ -45,7 +47,7 @@ export function register(on: On): void {
     await $.command.register({
       name: "tokens",
       description: "What this session has cost, and where that went",
-      argumentHint: "[all] [flags] | guard [DOLLARS | off]",
+      argumentHint: USAGE,
     });
     return next(e);
   });
@@ -69,6 +71,9 @@ async function answer(
   const words = wordsOf(args);
   if (words[0] === "guard") return setGuard($, words.slice(1).join(" "));
   const all = words[0] === "all";
+  if (!all && words[0] && !words[0].startsWith("-")) {
+    return { text: UNKNOWN_WORD, exitCode: 2 };
+  }
   const flags = words.slice(all ? 1 : 0);
   if (flags.includes("--live")) return { text: NO_LIVE, exitCode: 2 };
   // Of a flag that is given twice the last counts, so the user's come last.
