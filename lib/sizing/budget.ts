@@ -1,4 +1,5 @@
 import { closestString } from "@std/text/closest-string";
+import { levenshteinDistance } from "@std/text/levenshtein-distance";
 import { sum } from "../base/numbers.ts";
 import { formatInteger, plural } from "../base/text.ts";
 import { NOTICE_NEEDS } from "../claude_code/failed_servers.ts";
@@ -46,9 +47,8 @@ export function checkBudget(
   ].filter(({ server }) => wouldCountIn(name, server));
   if (name && !parts.length && !missingServers.length) {
     const names = [...new Set(report.parts.flatMap(namesOf))];
-    const hint = names.length
-      ? `. The nearest that it has: ${nearest(name, names)}`
-      : "";
+    const meant = nearest(name, names);
+    const hint = meant ? `. The nearest that it has: ${meant}` : "";
     return {
       state: "absent",
       text:
@@ -108,12 +108,21 @@ function namesOf({ group, owner = group, plugin }: PartLine): string[] {
   ) => [name, name.split(":")[0]]);
 }
 
-/** The name that was most likely meant: one of the same kind, and a path by how it ends. */
-function nearest(typed: string, names: string[]): string {
+/**
+ * Gives the name that was most likely meant: one of the same kind, and a path by
+ * how it ends. A name of another kind must have at least half its letters right.
+ */
+function nearest(typed: string, names: string[]): string | undefined {
   const [, kind, own = ""] = /^(\w+):(.*)/s.exec(typed) ?? [];
   const ofKind = names.filter((name) => name.startsWith(`${kind}:`));
+  const candidates = ofKind.length
+    ? ofKind
+    : names.filter((name) =>
+      levenshteinDistance(typed, name) <= typed.length / 2
+    );
+  if (!candidates.length) return undefined;
   return ofKind.find((name) =>
     name.endsWith(`/${own}`) || name === `mcp:${serverNamed(own)}`
   ) ??
-    closestString(typed, ofKind.length ? ofKind : names);
+    closestString(typed, candidates);
 }

@@ -148,4 +148,9 @@ Deno.test("a budget takes a group, an owner, a kind of owner or a plugin, and su
     ].map(say).join("\n") + "\n",
   );
   assertEquals(say("skill:relaese").split(" ").at(-1), "skill:release");
+  assertEquals(say("skils").split(" ").at(-1), "skills");
+  assertEquals(
+    say("style"),
+    "the request has no group or owner style, so it counts as 0",
+  );
 });
