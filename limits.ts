@@ -244,6 +244,10 @@ export const TRANSCRIPT_LINE_BYTES = 32 * MIB;
 export const TRANSCRIPT_READ_BYTES = 256 * KIB;
 /** A history collects its garbage after reading this much. More often would slow it. */
 export const TRANSCRIPT_GARBAGE_BYTES = 32 * MIB;
+/** However small a session is, it leaves as much garbage as reading this much more would. */
+export const SESSION_GARBAGE_BYTES = 96 * KIB;
+/** Garbage is also collected after loading this many summaries. A month of one person's work has fewer, and is not slowed. */
+export const SUMMARIES_BETWEEN_COLLECTIONS = 1_000;
 /** Adding up more turns than this leaves a hundred megabytes of garbage, which is collected on the way. */
 export const HUGE_SESSION_TURNS = 20_000;
 /** A table forgets a session's text each time that it has sized this many more tokens of it, about 12 MB. */
@@ -299,8 +303,6 @@ export const CACHE = {
   pageBytes: 16_384,
   /** Written in one transaction: few of them, and little lost if the run is killed. */
   batchBytes: MIB,
-  /** Garbage is collected after loading this much. A month of one person's work has less, and is not slowed. */
-  garbageBytes: 48 * MIB,
   /** How long to wait for another run's transaction, before going on without the cache. */
   busyMs: 2000,
   /** An entry that was not read for so long is erased. Claude Code keeps transcripts as long. */

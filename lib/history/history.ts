@@ -77,9 +77,9 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     slot,
   });
   const recordOf = (session: Session) =>
-    cache.get<SessionRecord>(keyOf(session, "record"));
+    cache.get<SessionRecord>(keyOf(session, "record"), share.record);
   const summaryOf = (session: Session, key?: number) =>
-    cache.get<SessionSummary>(keyOf(session, `summary ${key}`), share);
+    cache.get<SessionSummary>(keyOf(session, `summary ${key}`), share.summary);
   const readInDetail = async (task: Task) =>
     follower ? follower(task) : readWith(await readerFor(task), task);
 
@@ -108,10 +108,12 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     const { session, overlap, expectedKey = key } = task;
     const isLasting = !record.unreadable.size && key === expectedKey &&
       session.files.every((file) => file.isSettled);
-    if (!overlap) cache.set(keyOf(session, "record"), record, isLasting);
+    if (!overlap) {
+      cache.set(keyOf(session, "record"), share.record(record), isLasting);
+    }
     cache.set(
       keyOf(session, `summary ${expectedKey}`),
-      share(summary),
+      share.summary(summary),
       isLasting,
     );
   }

@@ -1,8 +1,13 @@
 /** Reading one session, which is the work that the cache saves and that two threads share. */
-import { KEPT_TEXT_TOKENS } from "../../limits.ts";
+import {
+  KEPT_TEXT_TOKENS,
+  SESSION_GARBAGE_BYTES,
+  TRANSCRIPT_GARBAGE_BYTES,
+} from "../../limits.ts";
 import { ALL_TIME } from "../base/time.ts";
 import type { Detail, SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
+import { maybeCollectGarbage } from "../sandbox/garbage.ts";
 import {
   hasReplies,
   type Overlap,
@@ -38,6 +43,7 @@ export interface DetailedResult extends Result {
 export async function readSummary(task: Task): Promise<Result> {
   const reader = await readerFor(task, KEPT_TEXT_TOKENS);
   const { record, summary, key } = readWith(reader, task);
+  maybeCollectGarbage(SESSION_GARBAGE_BYTES, TRANSCRIPT_GARBAGE_BYTES);
   return { record, summary, key };
 }
 

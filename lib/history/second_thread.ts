@@ -1,6 +1,10 @@
 /** Shares the reading of sessions between two threads, which start at either end of the list. */
 import { delay } from "@std/async/delay";
-import { READING_PAUSE_MS } from "../../limits.ts";
+import {
+  READING_PAUSE_MS,
+  SUMMARIES_BETWEEN_COLLECTIONS,
+} from "../../limits.ts";
+import { collectGarbage } from "../sandbox/garbage.ts";
 import type { Link } from "../sandbox/link.ts";
 import { readSummary, type Result, type Task } from "./read_task.ts";
 
@@ -15,6 +19,10 @@ export function run({ port }: { port: MessagePort }, link: Link): void {
   port.onmessage = async ({ data: { tasks, taken } }: MessageEvent<Work>) => {
     for (let at = tasks.length - 1; at >= 0 && take(taken, at); at--) {
       port.postMessage([at, await readSummary(tasks[at])]);
+    }
+    // The other thread needs the most memory from now on.
+    if (tasks.splice(0).length > SUMMARIES_BETWEEN_COLLECTIONS) {
+      collectGarbage();
     }
   };
   link.say({ type: "ready" });

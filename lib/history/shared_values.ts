@@ -1,15 +1,25 @@
 /**
- * A summary comes from the cache or from another thread as a copy, with its own
- * owners, names and lists. A script's thousands of sessions have the same ones,
- * so sharing them saves much of the memory that a history takes.
+ * What is known of a session comes from the cache or from another thread as a
+ * copy, with its own owners, names and lists. A script's thousands of sessions
+ * have the same ones, so sharing them saves much of the memory that a history takes.
  */
+import { SUMMARIES_BETWEEN_COLLECTIONS } from "../../limits.ts";
 import type { OwnerRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
+import { sumOf } from "../pricing/amount.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
+import { collectGarbage } from "../sandbox/garbage.ts";
+import type { SessionRecord } from "./session_record.ts";
 
-/** Returns a function that makes a fresh summary share what it can with the earlier ones. */
-export function valueSharer(): (summary: SessionSummary) => SessionSummary {
+/** Each function makes a fresh value share what it can with the earlier ones, and returns it. */
+export interface ValueSharer {
+  summary(summary: SessionSummary): SessionSummary;
+  record(record: SessionRecord): SessionRecord;
+}
+
+export function valueSharer(): ValueSharer {
   const values = new Map<number | string, unknown>();
+  let summaries = 0;
 
   function share<Value>(value: Value): Value {
     if (!value) return value;
@@ -22,8 +32,9 @@ export function valueSharer(): (summary: SessionSummary) => SessionSummary {
   function shareFields<Fields>(
     object: Fields,
     ...names: (keyof Fields)[]
-  ): void {
+  ): Fields {
     for (const name of names) object[name] &&= share(object[name]);
+    return object;
   }
 
   // An object that is spelt out is smaller than one that was deserialized.
@@ -43,18 +54,39 @@ export function valueSharer(): (summary: SessionSummary) => SessionSummary {
     estimatedCost: row.estimatedCost,
   });
 
-  return (summary) => {
-    shareFields(
-      summary,
-      "project",
-      "repository",
-      "turnsByOwner",
-      "uses",
-      "warnings",
-    );
-    if (summary.opening) shareFields(summary.opening, "owners");
-    for (const saving of summary.savings) shareFields(saving, "kind", "owner");
-    summary.costs = summary.costs.map(rebuild);
-    return summary;
+  return {
+    summary(summary) {
+      shareFields(
+        summary,
+        "project",
+        "repository",
+        "turnsByOwner",
+        "uses",
+        "warnings",
+      );
+      if (summary.opening) shareFields(summary.opening, "owners", "model");
+      for (const saving of summary.savings) {
+        shareFields(saving, "kind", "owner", "option");
+        saving.amount = sumOf([saving.amount]);
+        saving.largest = saving.largest.map((
+          { name, tokens, weight, part },
+        ) => (
+          { name: share(name), tokens, weight, part, summary: summary.id }
+        ));
+      }
+      summary.costs = summary.costs.map(rebuild);
+      if (++summaries % SUMMARIES_BETWEEN_COLLECTIONS === 0) collectGarbage();
+      return summary;
+    },
+    record: (record) =>
+      shareFields(
+        record,
+        "models",
+        "stopped",
+        "audited",
+        "totals",
+        "refusals",
+        "unreadable",
+      ),
   };
 }

@@ -9,7 +9,6 @@ import { join, SEPARATOR } from "@std/path";
 import { CACHE } from "../../../limits.ts";
 import { DAY_MS } from "../../base/time.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
-import { maybeCollectGarbage } from "../../sandbox/garbage.ts";
 import type { Cache, Key, Stamped } from "./types.ts";
 import type { CacheFolder } from "./folder.ts";
 import { subagentsOf } from "../transcript_files.ts";
@@ -105,7 +104,6 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
         ...columns,
       ]);
     }
-    maybeCollectGarbage(value.length, CACHE.garbageBytes);
     return deserialize(value) as T;
   }
 
