@@ -20,7 +20,7 @@ import {
 } from "../proxy/upstream.ts";
 import type { Count, Uncounted } from "../sizing/counting.ts";
 import { bytesIn } from "../sizing/wire.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import type { Secrets } from "./redact.ts";
 import type { Uplink } from "./uplink.ts";
 

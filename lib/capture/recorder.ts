@@ -6,7 +6,7 @@ import type { Link } from "../sandbox/link.ts";
 import { type FolderOptions, openFolder } from "../runs/folder.ts";
 import { type CleanBody, cleanBody } from "./clean_body.ts";
 import { createCount } from "./count.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import { createMeter, type Meter } from "./meter.ts";
 import { createSecrets, credentialsIn } from "./redact.ts";
 import { createSizer, type SizerNotice } from "./sizer.ts";

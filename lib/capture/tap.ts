@@ -7,7 +7,7 @@ import {
 } from "../../limits.ts";
 import type { Watcher } from "../proxy/watcher.ts";
 import type { Backlog, Traffic } from "./traffic.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 
 export interface Tap extends Watcher {
   /** Ends the replies still open and tells the recorder that no more will come. */

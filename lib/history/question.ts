@@ -170,7 +170,7 @@ export function whyEmpty(history: History, question: ResolvedQuestion): string {
   return [`no transcript in ${history.places.join(", ")} has a reply`, ...asked]
     .join(" ") +
     (!covered
-      ? ". Name Claude Code's projects folder"
+      ? ". Work in Claude Code first, or name the folder that has its transcripts"
       : own
       ? `. The transcripts cover ${span}: choose a period in that with --since and --until`
       : `. Those of other ${session ? "sessions" : "projects"} cover ${span}`);

@@ -7,7 +7,7 @@ import {
 import { ALL_TIME } from "../base/time.ts";
 import type { Detail, SessionSummary } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import {
   hasReplies,
   type Overlap,

@@ -4,7 +4,7 @@ import {
   READING_PAUSE_MS,
   SUMMARIES_BETWEEN_COLLECTIONS,
 } from "../../limits.ts";
-import { collectGarbage } from "../sandbox/garbage.ts";
+import { collectGarbage } from "../base/garbage.ts";
 import type { Link } from "../sandbox/link.ts";
 import { readSummary, type Result, type Task } from "./read_task.ts";
 

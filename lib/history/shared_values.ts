@@ -8,7 +8,7 @@ import type { OwnerRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { sumOf } from "../pricing/amount.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
-import { collectGarbage } from "../sandbox/garbage.ts";
+import { collectGarbage } from "../base/garbage.ts";
 import type { SessionRecord } from "./session_record.ts";
 
 /** Each function makes a fresh value share what it can with the earlier ones, and returns it. */

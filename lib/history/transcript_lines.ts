@@ -7,7 +7,7 @@ import {
   TRANSCRIPT_READ_BYTES,
 } from "../../limits.ts";
 import { fileTrouble } from "../base/text.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import { isReadFault } from "./transcript_files.ts";
 
 export interface Lines {

@@ -6,7 +6,7 @@ import { layoutWarnings } from "../prompt/parts.ts";
 import { promptTokens } from "../pricing/bill.ts";
 import { ratesFor } from "../pricing/list_prices.ts";
 import type { Prices } from "../pricing/prices.ts";
-import { collectGarbage } from "../sandbox/garbage.ts";
+import { collectGarbage } from "../base/garbage.ts";
 import {
   type Heading,
   type PartRow,

@@ -9,7 +9,7 @@ import { messageOf, shorten } from "../base/text.ts";
 import type { SessionAnalysis, SessionSummary } from "../ledger/summary.ts";
 import { answeredReportOf, type Loaded } from "../query/answers.ts";
 import type { Source } from "../query/source.ts";
-import { maybeCollectGarbage } from "../sandbox/garbage.ts";
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import { pack, unpack } from "./data/pack.ts";
 import { type Mode, pageIndexOf } from "./data/page_index.ts";
 import { keepLargest, type RankedPart, rankedParts } from "./data/parts.ts";
