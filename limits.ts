@@ -246,8 +246,8 @@ export const TRANSCRIPT_READ_BYTES = 256 * KIB;
 export const TRANSCRIPT_GARBAGE_BYTES = 32 * MIB;
 /** However small a session is, it leaves as much garbage as reading this much more would. */
 export const SESSION_GARBAGE_BYTES = 96 * KIB;
-/** Garbage is also collected after loading this many summaries. A month of one person's work has fewer, and is not slowed. */
-export const SUMMARIES_BETWEEN_COLLECTIONS = 1_000;
+/** Beyond this many summaries, they share values, and garbage is collected after each as many again. A month of one person's work has fewer, and is not slowed. */
+export const MANY_SUMMARIES = 1_000;
 /** Adding up more turns than this leaves a hundred megabytes of garbage, which is collected on the way. */
 export const HUGE_SESSION_TURNS = 20_000;
 /** A table forgets a session's text each time that it has sized this many more tokens of it, about 12 MB. */

@@ -1,9 +1,6 @@
 /** Shares the reading of sessions between two threads, which start at either end of the list. */
 import { delay } from "@std/async/delay";
-import {
-  READING_PAUSE_MS,
-  SUMMARIES_BETWEEN_COLLECTIONS,
-} from "../../limits.ts";
+import { MANY_SUMMARIES, READING_PAUSE_MS } from "../../limits.ts";
 import { collectGarbage } from "../base/garbage.ts";
 import type { Link } from "../sandbox/link.ts";
 import { readSummary, type Result, type Task } from "./read_task.ts";
@@ -21,7 +18,7 @@ export function run({ port }: { port: MessagePort }, link: Link): void {
       port.postMessage([at, await readSummary(tasks[at])]);
     }
     // The other thread needs the most memory from now on.
-    if (tasks.splice(0).length > SUMMARIES_BETWEEN_COLLECTIONS) {
+    if (tasks.splice(0).length > MANY_SUMMARIES) {
       collectGarbage();
     }
   };

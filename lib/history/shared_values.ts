@@ -3,7 +3,7 @@
  * copy, with its own owners, names and lists. A script's thousands of sessions
  * have the same ones, so sharing them saves much of the memory that a history takes.
  */
-import { SUMMARIES_BETWEEN_COLLECTIONS } from "../../limits.ts";
+import { MANY_SUMMARIES } from "../../limits.ts";
 import type { OwnerRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import { sumOf } from "../pricing/amount.ts";
@@ -56,6 +56,7 @@ export function valueSharer(): ValueSharer {
 
   return {
     summary(summary) {
+      if (++summaries < MANY_SUMMARIES) return summary;
       shareFields(
         summary,
         "project",
@@ -75,7 +76,7 @@ export function valueSharer(): ValueSharer {
         ));
       }
       summary.costs = summary.costs.map(rebuild);
-      if (++summaries % SUMMARIES_BETWEEN_COLLECTIONS === 0) collectGarbage();
+      if (summaries % MANY_SUMMARIES === 0) collectGarbage();
       return summary;
     },
     record: (record) =>

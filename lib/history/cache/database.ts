@@ -8,17 +8,19 @@ import { crc32 } from "node:zlib";
 import { join, SEPARATOR } from "@std/path";
 import { CACHE } from "../../../limits.ts";
 import { DAY_MS } from "../../base/time.ts";
+import type { SessionSummary } from "../../ledger/summary.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
 import type { Cache, Key, Stamped } from "./types.ts";
 import type { CacheFolder } from "./folder.ts";
+import { packTurns, unpackTurns } from "./packed_turns.ts";
 import { subagentsOf } from "../transcript_files.ts";
 
 const SCHEMA = `
   PRAGMA busy_timeout = ${CACHE.busyMs};
+  PRAGMA synchronous = OFF;
   PRAGMA page_size = ${CACHE.pageBytes};
   PRAGMA auto_vacuum = FULL;
   PRAGMA secure_delete = ON;
-  PRAGMA synchronous = OFF;
   PRAGMA temp_store = MEMORY;
   CREATE TABLE IF NOT EXISTS entries (
     path TEXT, stamp INTEGER, slot TEXT, used INTEGER, checksum INTEGER,
@@ -104,14 +106,17 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
         ...columns,
       ]);
     }
-    return deserialize(value) as T;
+    const stored = deserialize(value);
+    return (isSummary(key) ? unpackTurns(stored) : stored) as T;
   }
 
   function set(key: Key, value: object): void {
     if (!db) return;
     const [path, stamp] = columnsOf(key);
     const columns = [path, stamp, key.slot];
-    const packed = serialize(value);
+    const packed = serialize(
+      isSummary(key) ? packTurns(value as SessionSummary) : value,
+    );
     writes.push([
       "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)",
       ...columns,
@@ -173,6 +178,10 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
       db?.close();
     },
   };
+}
+
+function isSummary({ slot }: Key): boolean {
+  return slot.startsWith("summary ");
 }
 
 /** Finds a damaged value, and one that is under another's key. */

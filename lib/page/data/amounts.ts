@@ -9,7 +9,8 @@ export function roundAmount(amount: Amount, decimals = 10): Amount {
   return {
     tokens: Math.round(amount.tokens),
     cost: round(amount.cost),
-    readCost: round(amount.readCost),
+    // The page has no use for this figure.
+    readCost: 0,
     weight: round(amount.weight),
     unpriced: amount.unpriced,
     estimatedTokens: Math.round(amount.estimatedTokens),
