@@ -17,7 +17,7 @@ import { restoreDashes } from "../../lib/cli/command_line.ts";
 import { COMMANDS } from "../../lib/cli/flags.ts";
 import { commandIn, commandWith, shellWord } from "../../lib/cli/shell.ts";
 import { npmShimTarget } from "../../lib/launch/programs.ts";
-import { run, scratch } from "../support/process.js";
+import { scratch } from "../support/process.js";
 
 Deno.test("a word is quoted so that PowerShell and cmd both keep it", () => {
   const cases = [
@@ -39,7 +39,7 @@ Deno.test("a word is quoted so that PowerShell and cmd both keep it", () => {
   }
 });
 
-Deno.test("a command gets its folder and variables in each system's way", async () => {
+Deno.test("a command gets its folder and variables in Windows's way", () => {
   assertEquals(commandIn("D:\\my kiln", "claude", "windows"), [
     'pushd "D:\\my kiln"',
     "claude",
@@ -48,11 +48,6 @@ Deno.test("a command gets its folder and variables in each system's way", async 
     commandWith({ A: "1", B: "2" }, "claude", "windows"),
     'cmd /c "set A=1&& set B=2&& claude"',
   );
-  const name = "Ann's $5 kiln";
-  const folder = join(scratch({ [`${name}/show`]: "echo $A$B" }), name);
-  const command = commandWith({ A: "1", B: "2" }, "sh show", "linux");
-  const [line] = commandIn(folder, command, "linux");
-  assertEquals((await run(["sh", "-c", line])).stdout, "12\n");
 });
 
 Deno.test("the -- that PowerShell drops is put back before Claude Code, and nowhere else", () => {

@@ -18,7 +18,8 @@ import {
   tool,
 } from "../support/requests.js";
 import { countOf } from "../support/tokenizer.js";
-import { historyOf, transcript } from "../support/transcripts.js";
+import { transcript } from "../support/transcripts.js";
+import { viewsOf } from "../support/views.js";
 import {
   advised,
   asAgent,
@@ -365,11 +366,11 @@ Deno.test("--no-text does not name a program", async () => {
     thread.use("Bash", { command: "./deploy-acme.sh" }, prose(16_000, at));
   }
   const dir = scratch({ "shop/s1.jsonl": thread.answer().text() });
-  const actionWith = async (...flags) =>
-    (await historyOf(dir, ...flags)).finding
+  const actionWith = async (noText) =>
+    (await (await viewsOf(dir, { noText })).json()).finding
       .find(({ kind }) => kind === "large_results").action;
-  assertMatch(await actionWith(), /^Make `deploy-acme\.sh` quieter/);
-  assertMatch(await actionWith("--no-text"), /^Make `program 1` quieter/);
+  assertMatch(await actionWith(false), /^Make `deploy-acme\.sh` quieter/);
+  assertMatch(await actionWith(true), /^Make `program 1` quieter/);
 });
 
 Deno.test("a text of under 1,000 tokens is not worth shortening", () => {

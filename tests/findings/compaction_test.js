@@ -1,9 +1,10 @@
 // When a smaller window is advised, and at what figure.
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { compaction } from "../../lib/findings/compaction.ts";
-import { cli, scratch } from "../support/process.js";
+import { scratch } from "../support/process.js";
 import { prose } from "../support/requests.js";
-import { DAY, historyOf, SINCE, textOf } from "../support/transcripts.js";
+import { DAY, textOf } from "../support/transcripts.js";
+import { viewsOf } from "../support/views.js";
 
 /** A transcript whose prompts have these sizes. A `compactMetadata` among them is a compaction. */
 function withPrompts(day, prompts) {
@@ -54,7 +55,7 @@ const folderOf = (sessions) =>
     Object.assign({}, ...sessions.map((one, day) => withPrompts(day, one))),
   );
 const findingIn = async (...sessions) =>
-  (await historyOf(folderOf(sessions))).finding.find(({ kind }) =>
+  (await (await viewsOf(folderOf(sessions))).json()).finding?.find(({ kind }) =>
     kind === "compaction"
   );
 const windowFor = async (...sessions) =>
@@ -146,13 +147,11 @@ Deno.test("a user who has a window is advised no smaller one, however many sessi
     null,
   ]);
   assertEquals(await windowFor(...followed), undefined);
-  const { stdout } = await cli([
-    "history",
-    folderOf([LONG, followed[0]]),
-    ...SINCE,
-  ]);
-  assert(!/autoCompactWindow|save[sd]/i.test(stdout), stdout);
-  assert(stdout.includes("A smaller window is in force since 2026-12-02"));
+  const screen = await (await viewsOf(folderOf([LONG, followed[0]]))).print(
+    "table",
+  );
+  assert(!/autoCompactWindow|save[sd]/i.test(screen), screen);
+  assert(screen.includes("A smaller window is in force since 2026-12-02"));
 });
 
 Deno.test("a compaction by hand, at the default, or before a larger prompt shows no window", async () => {
