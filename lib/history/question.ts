@@ -169,8 +169,10 @@ export function whyEmpty(history: History, question: ResolvedQuestion): string {
     `${localTime(covered.since)} to ${localTime(covered.until)}`;
   return [`no transcript in ${history.places.join(", ")} has a reply`, ...asked]
     .join(" ") +
-    (!covered
+    (!history.sessions.length
       ? ". Work in Claude Code first, or name the folder that has its transcripts"
+      : !covered
+      ? ""
       : own
       ? `. The transcripts cover ${span}: choose a period in that with --since and --until`
       : `. Those of other ${session ? "sessions" : "projects"} cover ${span}`);
