@@ -13,7 +13,7 @@ import type { SessionSummary } from "../ledger/summary.ts";
 import {
   type Bill,
   billOf,
-  passesOf,
+  firstPromptTokens,
   PROMPT_RATES,
   promptTokens,
 } from "../pricing/bill.ts";
@@ -150,7 +150,7 @@ function lastCompactionIn(session: SessionSummary): Compaction | undefined {
   if (session.kind === "session") return session.autoCompaction;
   const turn = turnsIn(session, ["compaction"]).at(-1);
   return turn &&
-    { time: turn.started ?? 0, tokens: promptTokens(passesOf(turn.usage!)[0]) };
+    { time: turn.started ?? 0, tokens: firstPromptTokens(turn.usage!) };
 }
 
 /** When the first of `own` came that no larger prompt has followed. Undefined if one followed the last. */
@@ -163,7 +163,7 @@ function inForceSince(
   let lastLarger = -Infinity;
   for (const session of sessions) {
     const larger = turnsIn(session, COMPACTED).findLast(({ usage }) =>
-      promptTokens(passesOf(usage!)[0]) > most
+      firstPromptTokens(usage!) > most
     );
     lastLarger = Math.max(lastLarger, larger?.started ?? -Infinity);
   }

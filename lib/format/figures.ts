@@ -18,3 +18,8 @@ export function percent(part: number, whole: number): string {
 export function pathEnd(path: string): string {
   return path.split(/(?<=[\\/])/).slice(-2).join("");
 }
+
+/** Shortens a session's id to its start. A run's id is its time, and stays whole. */
+export function shortId(id: string, kind: "run" | "session"): string {
+  return kind === "run" ? id : id.slice(0, 8);
+}

@@ -17,10 +17,10 @@ export function run({ port }: { port: MessagePort }, link: Link): void {
     for (let at = tasks.length - 1; at >= 0 && take(taken, at); at--) {
       port.postMessage([at, await readSummary(tasks[at])]);
     }
-    // The other thread needs the most memory from now on.
-    if (tasks.splice(0).length > MANY_SUMMARIES) {
-      collectGarbage();
-    }
+    // The other thread needs the most memory from now on, so the tasks are let go.
+    const wereMany = tasks.length > MANY_SUMMARIES;
+    tasks.length = 0;
+    if (wereMany) collectGarbage();
   };
   link.say({ type: "ready" });
 }

@@ -66,6 +66,11 @@ export function passesOf(usage: Json): Bill[] {
   return passes.length && addUp ? passes : [total];
 }
 
+/** Returns the size of the prompt that was sent, which is that of the first pass. */
+export function firstPromptTokens(usage: Json): number {
+  return promptTokens(passesOf(usage)[0]);
+}
+
 /** Lists the iterations that are billed, but are not in a reply's totals. */
 export function extraIterations(usage: Json): Json[] {
   const withOutput = declinedAttempts(usage)

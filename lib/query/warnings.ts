@@ -2,6 +2,7 @@
 import { FEW_ROWS } from "../../limits.ts";
 import { sum } from "../base/numbers.ts";
 import { plural } from "../base/text.ts";
+import { shortId } from "../format/figures.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 
@@ -61,7 +62,7 @@ function lowUsage(summaries: SessionSummary[]): string[] {
 function listed(summaries: SessionSummary[]): string {
   const [{ kind }] = summaries;
   const ids = summaries.slice(0, FEW_ROWS)
-    .map(({ id }) => kind === "run" ? id : id.slice(0, 8)).join(", ");
+    .map(({ id }) => shortId(id, kind)).join(", ");
   if (summaries.length === 1) return `${kind} ${ids}`;
   const more = summaries.length > FEW_ROWS ? ", …" : "";
   return `${plural(summaries.length, kind)} (${ids}${more})`;

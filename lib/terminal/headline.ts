@@ -1,7 +1,7 @@
 /** The first lines of a table: what the period cost, and which projects and sessions cost most. */
 import { SCREEN, SCRIPTED_SHARE } from "../../limits.ts";
 import { formatInteger, plural } from "../base/text.ts";
-import { percent } from "../format/figures.ts";
+import { percent, shortId } from "../format/figures.ts";
 import { formatCost, formatDollars } from "../format/money.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
@@ -105,7 +105,7 @@ export function largestShares(report: UsageReport, width: number): string[] {
       : line(
         `Top ${first.kind}s: `,
         ({ labels }) => labels.session,
-        (id) => first.kind === "run" ? id : id.slice(0, 8),
+        (id) => shortId(id, first.kind),
       ),
     ...wrap(scriptedShare(report), "  ", width),
   ];

@@ -2,7 +2,7 @@
 import { sum } from "../../base/numbers.ts";
 import type { CostKind, TurnRow } from "../../ledger/cost_row.ts";
 import type { PartRow, SessionSummary, Step } from "../../ledger/summary.ts";
-import { passesOf, promptTokens } from "../../pricing/bill.ts";
+import { firstPromptTokens } from "../../pricing/bill.ts";
 import type { TurnItem } from "./types.ts";
 
 type Stack = TurnItem["stack"];
@@ -18,7 +18,7 @@ export function stacksOf(
   const starts = new Map<number | null, number>();
   return new Map(turns.map((turn) => {
     const { usage, request, conversation } = turn;
-    const billed = usage ? promptTokens(passesOf(usage)[0]) : 0;
+    const billed = usage ? firstPromptTokens(usage) : 0;
     const stack = fitToBill(sizes.get(request) ?? {}, billed);
     const rest = Math.max(0, billed - sum(Object.values(stack)));
     const start = lacksStart && billed
