@@ -97,6 +97,14 @@ declare module "@std/path" {
   export function resolve(...paths: string[]): string;
 }
 
+declare module "@std/path/posix" {
+  export * from "@std/path";
+}
+
+declare module "@std/path/windows" {
+  export * from "@std/path";
+}
+
 declare module "@std/streams/limited-bytes-transform-stream" {
   export class LimitedBytesTransformStream
     extends TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>> {

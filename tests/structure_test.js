@@ -20,6 +20,7 @@ const PURE = [
 const LAYERS = [
   "limits.ts",
   ...PURE,
+  "system",
   "sandbox",
   "proxy",
   "cli",
@@ -149,6 +150,13 @@ Deno.test("the thread that forwards loads nothing from outside but @std, and no 
   const isAllowed = (name) =>
     ours.has(name) ? layerOf(name) !== "sizing" : name.startsWith("@std/");
   assertEquals(loaded.filter((name) => !isAllowed(name)), []);
+});
+
+Deno.test("no command loads the `@std/path` that starts Deno's Node layer", () => {
+  const importers = [...ours]
+    .filter(([, imported]) => imported.some(({ name }) => name === "@std/path"))
+    .map(([path]) => path);
+  assertEquals(importers.sort(), ["lib/page/ui/build.ts", "std.d.ts"]);
 });
 
 Deno.test("a report is added up and printed without the price library or the engine", () => {

@@ -1,8 +1,8 @@
 /** The upstream and the folder, from a flag or by default. */
-import { dirname, join, resolve } from "@std/path";
 import { parseUpstream, type Upstream } from "../proxy/upstream.ts";
 import { Failure } from "../base/exit.ts";
 import { isGranted, variable } from "../sandbox/grants.ts";
+import { dirname, join, resolve } from "../system/paths.ts";
 
 export function chooseUpstream(flag: string | undefined): Upstream {
   const upstream = parseUpstream(

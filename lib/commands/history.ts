@@ -1,10 +1,10 @@
-import { resolve } from "@std/path";
 import { Failure } from "../base/exit.ts";
 import type { HistoryArgs } from "../cli/args.ts";
 import { openCache } from "../history/cache/cache.ts";
 import { type CacheFolder, cacheFolder } from "../history/cache/folder.ts";
 import { subagentsOf, transcriptsFolder } from "../history/transcript_files.ts";
 import { isGranted, need } from "../sandbox/grants.ts";
+import { resolve } from "../system/paths.ts";
 import { view } from "./view.ts";
 
 /** Reports on past sessions, from Claude Code's own transcripts. */

@@ -1,9 +1,9 @@
 /** Finding the files that may be transcripts. None is opened here. */
-import { join, resolve, SEPARATOR } from "@std/path";
 import { STAMP_STEP_MS } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { fileTrouble } from "../base/text.ts";
 import { variable } from "../sandbox/grants.ts";
+import { HOME_VARIABLE, join, resolve, SEPARATOR } from "../system/paths.ts";
 
 export interface TranscriptFile {
   path: string;
@@ -29,7 +29,7 @@ export interface Listing {
 export function transcriptsFolder(): string {
   const config = variable("CLAUDE_CONFIG_DIR");
   if (config) return resolve(config, "projects");
-  const home = variable(Deno.build.os === "windows" ? "USERPROFILE" : "HOME");
+  const home = variable(HOME_VARIABLE);
   if (home) return join(home, ".claude", "projects");
   throw new Failure(
     "HOME is not set. Name the folder that holds the transcripts",

@@ -1,5 +1,4 @@
 /** What the first and last lines of a transcript say: whose it is, and when and where it ran. */
-import { basename } from "@std/path";
 import { TRANSCRIPT_END_BYTES, TRANSCRIPT_HEAD_LINES } from "../../limits.ts";
 import { asJson, asText, isJson, type Json, tryJson } from "../base/json.ts";
 import { maskSecrets } from "../base/secrets.ts";
@@ -9,6 +8,7 @@ import {
   timeOf,
 } from "../claude_code/transcript/lines.ts";
 import { notePlace, type Place } from "../claude_code/transcript/worktrees.ts";
+import { basename } from "../system/paths.ts";
 import type { Subagent } from "./thread_state.ts";
 import { metaFileOf, type TranscriptFile } from "./transcript_files.ts";
 import { followLines } from "./transcript_lines.ts";

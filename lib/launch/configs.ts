@@ -1,10 +1,10 @@
 /** Reading the files that configure Claude Code: settings, skills, agents and memory. */
-import { basename, extname, join, SEPARATOR } from "@std/path";
 import { parse } from "@std/yaml/parse";
 import { asJson, asText, type Json } from "../base/json.ts";
 import type { Owner } from "../base/owner.ts";
 import { fileTrouble } from "../base/text.ts";
 import { warn } from "../cli/terminal.ts";
+import { basename, extname, join, SEPARATOR } from "../system/paths.ts";
 import { attempt } from "./places.ts";
 import { readJsonFile, readText } from "./setup.ts";
 

@@ -1,6 +1,13 @@
 /** Where Claude Code keeps its settings. */
-import { basename, dirname, join, resolve, SEPARATOR } from "@std/path";
 import { variable } from "../sandbox/grants.ts";
+import {
+  basename,
+  dirname,
+  HOME_VARIABLE,
+  join,
+  resolve,
+  SEPARATOR,
+} from "../system/paths.ts";
 
 export interface Repository {
   root: string;
@@ -20,8 +27,7 @@ const MANAGED: Record<string, string> = {
 };
 
 export function homeFolder(): string {
-  const name = Deno.build.os === "windows" ? "USERPROFILE" : "HOME";
-  return variable(name) ?? Deno.cwd();
+  return variable(HOME_VARIABLE) ?? Deno.cwd();
 }
 
 export function configFolder(): string {

@@ -1,5 +1,4 @@
 /** Reading what is in a plugin. */
-import { isAbsolute, join } from "@std/path";
 import { asJson, asList, asText, type Json } from "../base/json.ts";
 import type { Plugin } from "../claude_code/control.ts";
 import {
@@ -10,6 +9,7 @@ import {
   MARKET_MANIFEST,
   UNCALLED,
 } from "../claude_code/plugins.ts";
+import { isAbsolute, join } from "../system/paths.ts";
 import { type Config, configsAt } from "./configs.ts";
 import { attempt, configFolder } from "./places.ts";
 import { readJsonFile } from "./setup.ts";

@@ -1,6 +1,6 @@
 /** Finding the file that a command's word names, as the system does. */
-import { DELIMITER, dirname, extname, join, resolve } from "@std/path";
 import { isGranted, variable } from "../sandbox/grants.ts";
+import { DELIMITER, dirname, extname, join, resolve } from "../system/paths.ts";
 import { attempt } from "./places.ts";
 
 /** What Windows tries after a name, unless `PATHEXT` says otherwise. */

@@ -1,5 +1,4 @@
 /** What a command and the user's settings say about how Claude Code will start. */
-import { resolve } from "@std/path";
 import { SCRIPT_BYTES } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { asJson, isJson, type Json, tryJson } from "../base/json.ts";
@@ -22,6 +21,7 @@ import {
   variablesIn,
 } from "../claude_code/settings/routing.ts";
 import { isGranted, variable } from "../sandbox/grants.ts";
+import { resolve } from "../system/paths.ts";
 import { attempt, homeFolder, settingsFiles, stateFile } from "./places.ts";
 import { findProgram } from "./programs.ts";
 

@@ -1,5 +1,4 @@
 /** Reading the user's files. Each fault is a `BadInput` until `withFileName` names the file. */
-import { basename } from "@std/path";
 import { FILE_BYTES, MIB } from "../../limits.ts";
 import {
   asJson,
@@ -14,6 +13,7 @@ import { limited } from "../proxy/body.ts";
 import type { Report } from "../sizing/report.ts";
 import { Failure } from "../base/exit.ts";
 import { need } from "../sandbox/grants.ts";
+import { basename } from "../system/paths.ts";
 import { parseRecords } from "./records.ts";
 import { parseFileName } from "./run_files.ts";
 import { readReport } from "./schemas.ts";

@@ -1,8 +1,8 @@
 /** Writing one run's files. */
-import { join } from "@std/path";
 import { PACK_HINT_BYTES } from "../../limits.ts";
 import { type Report, reportLines } from "../sizing/report.ts";
 import type { Sizing } from "../sizing/size.ts";
+import { join } from "../system/paths.ts";
 import {
   createAppender,
   createFile,

@@ -1,8 +1,8 @@
 /** Finding one request or report of a run, in its own file or in the pack. */
-import { join } from "@std/path";
 import { Failure } from "../base/exit.ts";
 import { BadInput, parseJson } from "../base/json.ts";
 import { buildReport, type Report } from "../sizing/report.ts";
+import { join } from "../system/paths.ts";
 import { readReportFile, readText, withFileName } from "./files.ts";
 import { readPack } from "./pack/reader.ts";
 import { fileName, type RunFile } from "./run_files.ts";

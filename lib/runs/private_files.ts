@@ -1,6 +1,6 @@
 /** Writing files that only the user can read, with no grant but write. */
-import { dirname } from "@std/path";
 import { jsonLines } from "../base/json_lines.ts";
+import { dirname } from "../system/paths.ts";
 
 export const PRIVATE_FOLDER: Deno.MkdirOptions = {
   recursive: true,

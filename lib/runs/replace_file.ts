@@ -1,6 +1,6 @@
 /** Writing a file whole or not at all, where an earlier one may be in its place. */
-import { dirname, join } from "@std/path";
 import { isGranted } from "../sandbox/grants.ts";
+import { dirname, join } from "../system/paths.ts";
 
 /** A file to write, and where it is kept until it is whole. */
 export interface Destination {

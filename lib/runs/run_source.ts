@@ -1,10 +1,10 @@
 /** A run's files as turns for the ledger. */
-import { join } from "@std/path";
 import type { Reply, Turn } from "../ledger/turn.ts";
 import { Failure } from "../base/exit.ts";
 import { BadInput, type Json } from "../base/json.ts";
 import { plural } from "../base/text.ts";
 import { checkRequest } from "../prompt/prompt.ts";
+import { join } from "../system/paths.ts";
 import { bodyParser } from "./body_parser.ts";
 import { readReportFile, readText, sizeOf } from "./files.ts";
 import { type PackReader, readPack } from "./pack/reader.ts";

@@ -1,10 +1,10 @@
 /** Finding the runs in a folder. */
-import { join } from "@std/path";
 import { FEW_ROWS, USAGE_TAIL_BYTES } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { asJson } from "../base/json.ts";
 import { fileTrouble } from "../base/text.ts";
 import { need } from "../sandbox/grants.ts";
+import { join } from "../system/paths.ts";
 import { readRequestFile } from "./files.ts";
 import { followLog } from "./records.ts";
 import {

@@ -1,10 +1,10 @@
 /** `--apply`, `--cut` and `--keep`, with the `--keep` of earlier writes. */
-import { resolve } from "@std/path";
 import { misuse } from "../base/exit.ts";
 import { type Owner, ownerName, parseOwner } from "../base/owner.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import { SWITCHES } from "../claude_code/settings/switches.ts";
 import type { TrimArgs } from "../cli/args.ts";
+import { resolve } from "../system/paths.ts";
 import type { Choices } from "./candidates.ts";
 
 /** `keptBefore` are the names of owners. `--keep` beats `--cut`, which beats those. */

@@ -1,5 +1,4 @@
 /** What the user's hooks, settings and instructions need, wherever a cut would reach. */
-import { basename, join, resolve } from "@std/path";
 import { asJson, asText, tryJson } from "../base/json.ts";
 import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
@@ -29,6 +28,7 @@ import {
 } from "../launch/places.ts";
 import { configsOfPlugin, installedPlugins } from "../launch/plugins.ts";
 import { readJsonFile, type Setup } from "../launch/setup.ts";
+import { basename, join, resolve } from "../system/paths.ts";
 import type { PastUse } from "./candidates.ts";
 import type { Baseline } from "./sample.ts";
 

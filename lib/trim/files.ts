@@ -1,9 +1,9 @@
 /** Reading and replacing a small file of the user's. */
-import { dirname } from "@std/path";
 import { Failure } from "../base/exit.ts";
 import { BadInput } from "../base/json.ts";
 import { fileTrouble } from "../base/text.ts";
 import { attempt } from "../launch/places.ts";
+import { dirname } from "../system/paths.ts";
 
 const OWNER_MAY_WRITE = 0o200;
 

@@ -1,8 +1,8 @@
 /** Lets one `trim` at a time change the user's settings. */
-import { dirname } from "@std/path";
 import { Failure } from "../base/exit.ts";
 import { fileTrouble } from "../base/text.ts";
 import { tell } from "../cli/terminal.ts";
+import { dirname } from "../system/paths.ts";
 import { recordsFolder } from "./scope.ts";
 
 /**

@@ -1,5 +1,4 @@
 /** The servers, skills and agents that projects define. A cut goes by name, so one for all projects would hit each of that name. */
-import { join } from "@std/path";
 import { asJson, type Json } from "../base/json.ts";
 import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
@@ -7,6 +6,7 @@ import { serverNamed } from "../claude_code/names.ts";
 import { definitionsIn } from "../launch/configs.ts";
 import { attempt, configFolder, withParents } from "../launch/places.ts";
 import { knownProjects, readJsonFile } from "../launch/setup.ts";
+import { join } from "../system/paths.ts";
 
 /** By the owner's name: the first of `folders`, or of those above them, that has one. */
 export function projectThings(folders: string[]): Map<string, string> {

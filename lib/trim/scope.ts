@@ -1,5 +1,4 @@
 /** Where a `trim` takes its history from, and which settings file it changes. */
-import { join } from "@std/path";
 import { maskSecrets } from "../base/secrets.ts";
 import type { SettingsSource } from "../claude_code/settings/overrides.ts";
 import { isInside } from "../claude_code/transcript/worktrees.ts";
@@ -11,6 +10,7 @@ import {
   repositoryOf,
   settingsFolderOf,
 } from "../launch/places.ts";
+import { join } from "../system/paths.ts";
 import { type EditableSettings, settingsFile } from "./settings_file.ts";
 
 export interface Scope {

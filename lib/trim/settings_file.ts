@@ -3,13 +3,13 @@
  * saved before it and removed after its undo, so a kill at any moment leaves a
  * working undo.
  */
-import { dirname, join, relative, SEPARATOR } from "@std/path";
 import {
   entriesOf,
   type SettingEntry,
   type Settings,
 } from "../claude_code/settings/switches.ts";
 import { attempt, repositoryOf } from "../launch/places.ts";
+import { dirname, join, relative, SEPARATOR } from "../system/paths.ts";
 import {
   addEntries,
   checkSettings,

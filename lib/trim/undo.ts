@@ -1,8 +1,8 @@
 /** `trim --undo`. */
-import { dirname } from "@std/path";
 import { FEW_ROWS } from "../../limits.ts";
 import { commandIn } from "../cli/shell.ts";
 import { attempt } from "../launch/places.ts";
+import { dirname } from "../system/paths.ts";
 import { recordsFolder, type Scope, userSettings } from "./scope.ts";
 import type { Undone } from "./settings_file.ts";
 import { allRecords, projectOf } from "./undo_record.ts";

@@ -2,11 +2,11 @@
  * The record of what `trim` did to one settings file. It holds our own entries,
  * and nothing else of that file. Every later version must read it.
  */
-import { basename, dirname, join, SEPARATOR } from "@std/path";
 import * as v from "valibot";
 import { BadInput, parseJson } from "../base/json.ts";
 import { attempt } from "../launch/places.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
+import { basename, dirname, join, SEPARATOR } from "../system/paths.ts";
 import { hasEntry, valueEdits } from "./edit.ts";
 import { readReplaceable, replaceFile, withFileName } from "./files.ts";
 

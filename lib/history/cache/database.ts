@@ -5,11 +5,11 @@
 import { DatabaseSync } from "node:sqlite";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
-import { join, SEPARATOR } from "@std/path";
 import { CACHE } from "../../../limits.ts";
 import { DAY_MS } from "../../base/time.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
+import { join, SEPARATOR } from "../../system/paths.ts";
 import type { Cache, Key, Stamped } from "./types.ts";
 import type { CacheFolder } from "./folder.ts";
 import { packTurns, unpackTurns } from "./packed_turns.ts";

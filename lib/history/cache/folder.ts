@@ -1,7 +1,12 @@
 /** Where the cache lies, and which build of this program its entries must be from. */
-import { fromFileUrl, isAbsolute, join } from "@std/path";
 import manifest from "../../../package.json" with { type: "json" };
 import { isGranted } from "../../sandbox/grants.ts";
+import {
+  fromFileUrl,
+  HOME_VARIABLE,
+  isAbsolute,
+  join,
+} from "../../system/paths.ts";
 import { stampOf } from "../transcript_files.ts";
 
 export interface CacheFolder {
@@ -14,7 +19,7 @@ export interface CacheFolder {
 export function cacheFolder(): CacheFolder | undefined {
   const variable = (name: string) =>
     isGranted("env", name) && Deno.env.get(name) || "";
-  const home = variable(Deno.build.os === "windows" ? "USERPROFILE" : "HOME");
+  const home = variable(HOME_VARIABLE);
   const base = [variable("XDG_CACHE_HOME"), home && join(home, ".cache")].find(
     isAbsolute,
   );

@@ -125,18 +125,19 @@ CLASSES.forEach(([, ranges], index) => {
 const { kinds, rows } = compile();
 
 function compile(): { kinds: CharKind[]; rows: Uint16Array } {
-  const states = [JSON.stringify({ last: "newline", length: 1 })];
+  /** Each state, as JSON, with the number of its row. */
+  const states = new Map([[JSON.stringify({ last: "newline", length: 1 }), 0]]);
   const steps: [CharKind, number][] = [];
-  for (const state of states) {
+  for (const key of states.keys()) {
+    const state = JSON.parse(key);
     for (let column = 0; column < ROW; column++) {
       const [kind, after] = step(
-        JSON.parse(state),
+        state,
         CLASSES[column >> 1][0],
         column % 2 === 1,
       );
-      const key = JSON.stringify(after);
-      if (!states.includes(key)) states.push(key);
-      steps.push([kind, states.indexOf(key) * ROW]);
+      const next = JSON.stringify(after);
+      steps.push([kind, states.getOrInsert(next, states.size) * ROW]);
     }
   }
   return {
