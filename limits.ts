@@ -246,8 +246,12 @@ export const TRANSCRIPT_READ_BYTES = 256 * KIB;
 export const TRANSCRIPT_GARBAGE_BYTES = 32 * MIB;
 /** However small a session is, it leaves as much garbage as reading this much more would. */
 export const SESSION_GARBAGE_BYTES = 96 * KIB;
-/** Beyond this many summaries, they share values, and garbage is collected after each as many again. A month of one person's work has fewer, and is not slowed. */
-export const MANY_SUMMARIES = 1_000;
+/** Loading a summary leaves this much. */
+export const SUMMARY_GARBAGE_BYTES = 16 * KIB;
+/** The second thread gets a copy of so many tasks at a time. All at once could take tens of megabytes. */
+export const SHARED_TASKS = 1_000;
+/** Summaries share up to this many owners and lists. Then they start afresh, so that rare ones are not kept. */
+export const SHARED_VALUES = 5_000;
 /** Adding up more turns than this leaves a hundred megabytes of garbage, which is collected on the way. */
 export const HUGE_SESSION_TURNS = 20_000;
 /** A table forgets a session's text each time that it has sized this many more tokens of it, about 12 MB. */
@@ -299,8 +303,6 @@ export const STAMP_STEP_MS = 1000;
 export const CACHE = {
   /** Summaries of one session: whole, cut by two periods that are compared, and one more. */
   summaries: 4,
-  /** SQLite reads a page at a time, and a summary has tens of kilobytes. */
-  pageBytes: 16_384,
   /** Written in one transaction: few of them, and little lost if the run is killed. */
   batchBytes: MIB,
   /** How long to wait for another run's transaction, before going on without the cache. */

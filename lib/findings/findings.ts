@@ -1,13 +1,13 @@
 /** The things to do, each with what it saves or what it cost. A new kind is one file, and one row of `RULES`. */
 import { largestFirst } from "../base/numbers.ts";
-import { type Owner, ownerName } from "../base/owner.ts";
+import type { Owner } from "../base/owner.ts";
 import { dayOf } from "../base/time.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
 import { isInside } from "../claude_code/transcript/worktrees.ts";
 import { versionNeeded } from "../claude_code/versions.ts";
 import type { SessionFacts } from "../ledger/facts.ts";
 import type { NamedPart, Saving, SessionSummary } from "../ledger/summary.ts";
-import { type Amount, sumOf } from "../pricing/amount.ts";
+import type { Amount } from "../pricing/amount.ts";
 import { cacheMiss } from "./cache_miss.ts";
 import { cacheTtl } from "./cache_ttl.ts";
 import { compaction } from "./compaction.ts";
@@ -16,14 +16,7 @@ import { fixedText } from "./fixed_text.ts";
 import { largeResults } from "./large_results.ts";
 import { noCache } from "./no_cache.ts";
 import { repeat } from "./repeat.ts";
-import type {
-  Carried,
-  Draft,
-  Offered,
-  PastSessions,
-  Total,
-  TurnLink,
-} from "./rule.ts";
+import type { Draft, Offered, PastSessions, Total, TurnLink } from "./rule.ts";
 import { merged, subjectOf } from "./savings.ts";
 import { subagentModel } from "./subagent_model.ts";
 import { unused } from "./unused.ts";
@@ -230,20 +223,7 @@ function pastSessionsOf(
     sessions,
     projects: [...projects.values()],
     offered,
-    carried,
   };
-}
-
-function carried(
-  { costs, turnsByOwner }: SessionSummary,
-  owner: Owner,
-): Carried | undefined {
-  const turns = turnsByOwner.get(ownerName(owner));
-  if (!turns) return undefined;
-  const rows = costs.filter((row) =>
-    row.kind === owner.kind && row.owner!.name === owner.name
-  );
-  return { turns, tokens: sumOf(rows).tokens / turns };
 }
 
 /** A git repository's settings also hold in its subfolders, which are projects of their own here. */

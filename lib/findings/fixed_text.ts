@@ -7,7 +7,7 @@ import type { SessionSummary } from "../ledger/summary.ts";
 import { add, sumOf, zeroAmount } from "../pricing/amount.ts";
 import { costIfPutBack } from "./put_back.ts";
 import type { Change, Draft, PastSessions, Rule, Total } from "./rule.ts";
-import { evidenceOf, merged } from "./savings.ts";
+import { evidenceOf, merged, tokensOf, turnsWith } from "./savings.ts";
 import { changeIn, charsAtStart, splitAt, whereSilent } from "./stopped.ts";
 import { asSubject, inWords, listed } from "./words.ts";
 
@@ -33,7 +33,7 @@ export const fixedText: Rule = {
 function draftOf(total: Total, history: PastSessions): Draft {
   const { amount, largest } = total;
   const owner = total.owner!;
-  const tokens = sizeOf(total, history);
+  const tokens = sizeOf(total);
   const isSmall = tokens < FIXED_TEXT.tokens;
   const removal = removalOf(owner, history);
   return {
@@ -57,14 +57,12 @@ function draftOf(total: Total, history: PastSessions): Draft {
 }
 
 /** Its tokens in a turn: the latest size of a file or a style, and the mean size of what a hook printed. */
-function sizeOf({ owner, bySession }: Total, history: PastSessions): number {
-  const all = [...bySession.keys()].flatMap((session) =>
-    history.carried(session, owner!) ?? []
-  );
+function sizeOf({ owner, bySession }: Total): number {
+  const all = [...bySession.keys()].filter((one) => turnsWith(one, owner!));
   const some = owner!.kind === "hook" ? all : all.slice(-1);
   return Math.round(
-    sum(some.map(({ tokens, turns }) => tokens * turns)) /
-        sum(some.map(({ turns }) => turns)) || 0,
+    sum(some.map((session) => tokensOf(session, owner!))) /
+        sum(some.map((session) => turnsWith(session, owner!))) || 0,
   );
 }
 
@@ -84,7 +82,7 @@ function removalOf(owner: Owner, history: PastSessions): Change | undefined {
     if (!wasAtStart) return undefined;
     return {
       name: changeInWords("Removing", owner),
-      saved: sumOf(changed.map((one) => costIfPutBack(owner, one, history))),
+      saved: sumOf(changed.map((one) => costIfPutBack(owner, one))),
     };
   });
 }

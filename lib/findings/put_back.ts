@@ -5,8 +5,7 @@ import type { Owner } from "../base/owner.ts";
 import type { ConversationRow, SessionSummary } from "../ledger/summary.ts";
 import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import { billOf, passesOf } from "../pricing/bill.ts";
-import type { PastSessions } from "./rule.ts";
-import { rateOfNewText, turnsIn } from "./savings.ts";
+import { rateOfNewText, tokensOf, turnsIn, turnsWith } from "./savings.ts";
 import type { Split } from "./stopped.ts";
 
 const TOOL_SEARCH: Owner = { kind: "tool", name: "ToolSearch" };
@@ -15,17 +14,16 @@ const TOOL_SEARCH: Owner = { kind: "tool", name: "ToolSearch" };
 export function costIfPutBack(
   owner: Owner,
   { before, after }: Split,
-  history: PastSessions,
 ): Amount {
   const total = zeroAmount();
-  const holders = before.filter((session) => history.carried(session, owner));
+  const holders = before.filter((session) => turnsWith(session, owner));
   const last = holders.at(-1);
   if (!last) return total;
-  const { tokens } = history.carried(last, owner)!;
+  const tokens = tokensOf(last, owner) / turnsWith(last, owner);
   // With tool search on, a server's tools are only named in a message.
   const isAmongTools = owner.kind === "tool" ||
-    owner.kind === "mcp" && !history.carried(last, TOOL_SEARCH);
-  const share = shareOfSubagentTurns(owner, holders, history);
+    owner.kind === "mcp" && !turnsWith(last, TOOL_SEARCH);
+  const share = shareOfSubagentTurns(owner, holders);
   for (const session of after) {
     add(total, costOfOneToken(session, "main", isAmongTools), tokens);
     add(
@@ -41,12 +39,11 @@ export function costIfPutBack(
 function shareOfSubagentTurns(
   owner: Owner,
   holders: SessionSummary[],
-  history: PastSessions,
 ): number {
   const countTurns = (kind: ConversationRow["kind"]) =>
     sum(holders.map((session) => turnsIn(session, [kind]).length));
   const carrying = sum(
-    holders.map((session) => history.carried(session, owner)!.turns),
+    holders.map((session) => turnsWith(session, owner)),
   );
   const all = countTurns("subagent");
   return all && Math.max(0, Math.min(1, (carrying - countTurns("main")) / all));

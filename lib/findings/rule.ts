@@ -26,15 +26,6 @@ export interface PastSessions {
   projects: SessionSummary[][];
   /** The tools, servers, skills and agents that they offered. */
   offered: Offered[];
-  /** How much of an owner a session's prompts held. Undefined if they held none. */
-  carried(session: SessionSummary, owner: Owner): Carried | undefined;
-}
-
-export interface Carried {
-  /** The number of turns that held it. */
-  turns: number;
-  /** Its mean size in those turns. */
-  tokens: number;
 }
 
 export interface Offered extends Amount {

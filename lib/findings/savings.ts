@@ -1,11 +1,18 @@
 /** Making and adding up the evidence for findings. */
 import { BAD_CASE_SHARE, NAMED_PARTS } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
-import { ownerName } from "../base/owner.ts";
+import { type Owner, ownerName } from "../base/owner.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
 import type { PartFacts, TurnFacts } from "../ledger/facts.ts";
+import { rowsIn } from "../ledger/owner_table.ts";
 import type { NamedPart, SessionSummary } from "../ledger/summary.ts";
-import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
+import {
+  add,
+  type Amount,
+  amountOf,
+  sumOf,
+  zeroAmount,
+} from "../pricing/amount.ts";
 import { type Bill, writtenTokens } from "../pricing/bill.ts";
 import type { Evidence } from "./rule.ts";
 
@@ -64,6 +71,20 @@ export function turnsIn(
     usage && conversation &&
     kinds.includes(conversations[conversation - 1].kind)
   );
+}
+
+/** How many of a session's turns held an owner. */
+export function turnsWith(session: SessionSummary, owner: Owner): number {
+  return session.turnsByOwner.get(ownerName(owner)) ?? 0;
+}
+
+/** An owner's tokens in a session, summed over the turns that held it. */
+export function tokensOf({ costs }: SessionSummary, owner: Owner): number {
+  return sumOf(
+    rowsIn(costs).filter((row) =>
+      row.kind === owner.kind && row.owner!.name === owner.name
+    ),
+  ).tokens;
 }
 
 /** Equal for the evidence that adds up to one finding. */

@@ -3,7 +3,7 @@ import { UNUSED_TURNS } from "../../limits.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import type { Change, Outcome, PastSessions, Total } from "./rule.ts";
-import { pays } from "./savings.ts";
+import { pays, turnsWith } from "./savings.ts";
 
 /** One project's sessions, divided at a change. `after` is empty if they show none. */
 export interface Split {
@@ -70,7 +70,7 @@ export function whereFollowed(
 /** Splits where the prompts no longer have owners that they would have from the start, such as tools. */
 export function whereGone(history: PastSessions, owners: Owner[]): Split[] {
   const holds = (session: SessionSummary) =>
-    owners.some((owner) => history.carried(session, owner));
+    owners.some((owner) => turnsWith(session, owner));
   return splitProjects(
     history,
     (sessions) => sessions.findLastIndex(holds),
@@ -83,7 +83,7 @@ export function whereGone(history: PastSessions, owners: Owner[]): Split[] {
  * it in, a short session without it proves nothing.
  */
 export function whereSilent(history: PastSessions, owner: Owner): Split[] {
-  const holds = (session: SessionSummary) => history.carried(session, owner);
+  const holds = (session: SessionSummary) => turnsWith(session, owner);
   return splitProjects(
     history,
     (sessions) => sessions.findLastIndex(holds),

@@ -79,7 +79,7 @@ function draftOf(
     change: changeIn(whereGone(history, owners), (changed) => {
       if (!isReplayed) return undefined;
       const costs = changed.flatMap((split) =>
-        owners.map((member) => costIfPutBack(member, split, history))
+        owners.map((member) => costIfPutBack(member, split))
       );
       return { name: `Turning off ${inWords(owner)}`, saved: sumOf(costs) };
     }),

@@ -7,13 +7,17 @@ import { fingerprint } from "../prompt/fingerprint.ts";
 import type { OnProgress, OnRead } from "../query/source.ts";
 import { openCache } from "./cache/cache.ts";
 import type { CacheFolder } from "./cache/folder.ts";
-import type { Key } from "./cache/types.ts";
 import { overlapsOf } from "./dedupe.ts";
 import { followingReader } from "./open_sessions.ts";
-import { readerFor, readWith, type Result, type Task } from "./read_task.ts";
+import {
+  packResult,
+  readerFor,
+  readWith,
+  type Result,
+  type Task,
+} from "./read_task.ts";
 import { workThrough } from "./second_thread.ts";
 import { hasReplies, summaryCacheKey, withoutOverlap } from "./selection.ts";
-import type { SessionRecord } from "./session_record.ts";
 import {
   isWanted,
   type Session,
@@ -21,9 +25,8 @@ import {
   sessionsOf,
   sessionsToRead,
 } from "./sessions.ts";
-import { valueSharer } from "./shared_values.ts";
 import { listFiles } from "./transcript_files.ts";
-import { type Outline, outlineOf, transcriptOf } from "./transcript_outline.ts";
+import { transcriptOf } from "./transcript_outline.ts";
 import { warningsOf } from "./warnings.ts";
 
 export interface HistoryOptions {
@@ -65,21 +68,11 @@ export interface SummaryOptions {
 export async function openHistory(options: HistoryOptions): Promise<History> {
   const { places, prices = new Map(), helper, onProgress } = options;
   const cache = await openCache(options.cache);
-  const share = valueSharer();
   const taskOf = new WeakMap<SessionSummary, Task>();
   let follower: ReturnType<typeof followingReader> | undefined;
   let listingStamp: number | undefined;
   let unlisted = new Map<string, string>();
 
-  const keyOf = ({ files, stamp }: Session, slot: string): Key => ({
-    path: files[0].path,
-    stamp,
-    slot,
-  });
-  const recordOf = (session: Session) =>
-    cache.get<SessionRecord>(keyOf(session, "record"), share.record);
-  const summaryOf = (session: Session, key?: number) =>
-    cache.get<SessionSummary>(keyOf(session, `summary ${key}`), share.summary);
   const readInDetail = async (task: Task) =>
     follower ? follower(task) : readWith(await readerFor(task), task);
 
@@ -91,31 +84,19 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     ]);
     if (stamp === listingStamp) return;
     [listingStamp, unlisted] = [stamp, unreadable];
-    history.sessions = sessionsOf(files.map((file) => {
-      const key = { path: file.path, stamp: file.stamp, slot: "outline" };
-      const known = cache.get<Outline>(key);
-      const outline = known ?? outlineOf(file);
-      if (outline && !known) cache.set(key, outline, file.isSettled);
-      return transcriptOf(file, outline);
-    }));
-    cache.keepOnly(places, [
-      ...files,
-      ...history.sessions.map((session) => keyOf(session, "")),
-    ]);
-  }
-
-  function store(task: Task, { record, summary, key }: Result): void {
-    const { session, overlap, expectedKey = key } = task;
-    const isLasting = !record.unreadable.size && key === expectedKey &&
-      session.files.every((file) => file.isSettled);
-    if (!overlap) {
-      cache.set(keyOf(session, "record"), share.record(record), isLasting);
-    }
-    cache.set(
-      keyOf(session, `summary ${expectedKey}`),
-      share.summary(summary),
-      isLasting,
+    // A file that gave no time may have failed to open, and is tried again.
+    const known = new Map(
+      history.sessions.flatMap(({ files }) => files)
+        .filter(({ started }) => started).map((file) => [file.path, file]),
     );
+    history.sessions = sessionsOf(
+      files.map((file) =>
+        known.get(file.path)?.stamp === file.stamp
+          ? known.get(file.path)!
+          : transcriptOf(file, cache.outline(file))
+      ),
+    );
+    cache.keepOnly(places, history.sessions);
   }
 
   /** This thread does `first` while the second one starts on the tasks. */
@@ -125,20 +106,18 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     first?: () => void,
   ): Promise<void> {
     let done = 0;
-    function finish(task: Task, result: Result): void {
-      store(task, result);
+    function finish(task: Task, result: Result): SessionSummary {
       if (!follower) onProgress?.(++done, tasks.length);
+      return cache.store(task.session, task.expectedKey ?? result.key, result);
     }
     if (!onRead && !follower) return workThrough(tasks, helper, finish, first);
     // Parts are too many to pass between threads.
     for (const task of tasks) {
-      const { detail, ...result } = await readInDetail(task);
-      // A summary's strings are slices, which would keep whole prompts in memory.
-      finish(task, structuredClone(result));
+      const result = await readInDetail(task);
+      const summary = finish(task, structuredClone(packResult(result)));
       const isShown = isWanted(task.session, task.filter) &&
         hasReplies(result.record, withoutOverlap(task.filter));
-      const summary = summaryOf(task.session, task.expectedKey ?? result.key)!;
-      if (isShown) onRead?.({ summary, detail });
+      if (isShown) onRead?.({ summary, detail: result.detail });
     }
   }
 
@@ -150,12 +129,15 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     const sessions = sessionsToRead(history.sessions, filter);
     const { known = [], unknown = [] } = Object.groupBy(
       sessions,
-      (session) => recordOf(session) ? "known" : "unknown",
+      (session) => cache.record(session) ? "known" : "unknown",
     );
     function loadKnown(): void {
       const selection = withoutOverlap(filter);
       for (const one of known) {
-        summaryOf(one, summaryCacheKey(recordOf(one)!, selection, prices));
+        cache.summary(
+          one,
+          summaryCacheKey(cache.record(one)!, selection, prices),
+        );
       }
     }
     if (unknown.length) {
@@ -170,7 +152,7 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
     { whole, onRead }: SummaryOptions = {},
   ): Promise<SessionSummary[]> {
     const sessions = await readRecords(wanted, onRead);
-    const records = sessions.map((session) => recordOf(session)!);
+    const records = sessions.map((session) => cache.record(session)!);
     const filter = whole ? ALL_TIME : wanted;
     const tasks = overlapsOf(records).flatMap((overlap, at): Task[] => {
       const [session, record] = [sessions[at], records[at]];
@@ -180,7 +162,8 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
       const key = summaryCacheKey(record, { ...overlap, filter }, prices);
       return [{ session, prices, filter, overlap, expectedKey: key }];
     });
-    const known = (task: Task) => summaryOf(task.session, task.expectedKey);
+    const known = (task: Task) =>
+      cache.summary(task.session, task.expectedKey!);
     await read(tasks.filter((task) => !known(task)), onRead);
     for (const task of tasks) taskOf.set(known(task)!, task);
     return tasks.map((task) => known(task)!).filter(({ turns }) =>
@@ -190,7 +173,7 @@ export async function openHistory(options: HistoryOptions): Promise<History> {
 
   const wantedRecords = (filter: SessionFilter) =>
     history.sessions.flatMap((session) =>
-      isWanted(session, filter) && recordOf(session) || []
+      isWanted(session, filter) && cache.record(session) || []
     );
 
   const history: History = {

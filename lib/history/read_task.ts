@@ -5,9 +5,10 @@ import {
   TRANSCRIPT_GARBAGE_BYTES,
 } from "../../limits.ts";
 import { ALL_TIME } from "../base/time.ts";
-import type { Detail, SessionSummary } from "../ledger/summary.ts";
+import type { SessionAnalysis } from "../ledger/summary.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { maybeCollectGarbage } from "../base/garbage.ts";
+import { type PackedSummary, packSummary } from "./packed_summary.ts";
 import {
   hasReplies,
   type Overlap,
@@ -31,20 +32,23 @@ export interface Task {
 
 export interface Result {
   record: SessionRecord;
-  summary: SessionSummary;
+  summary: PackedSummary;
   key: number;
 }
 
-export interface DetailedResult extends Result {
-  detail: Detail;
-}
+export type DetailedResult = Omit<Result, "summary"> & SessionAnalysis;
 
 /** Reads a session for its summary alone. */
 export async function readSummary(task: Task): Promise<Result> {
   const reader = await readerFor(task, KEPT_TEXT_TOKENS);
-  const { record, summary, key } = readWith(reader, task);
+  const result = packResult(readWith(reader, task));
   maybeCollectGarbage(SESSION_GARBAGE_BYTES, TRANSCRIPT_GARBAGE_BYTES);
-  return { record, summary, key };
+  return result;
+}
+
+/** Clone the result before you keep it: its strings are slices, which hold whole prompts in memory. */
+export function packResult({ record, summary, key }: DetailedResult): Result {
+  return { record, summary: packSummary(summary), key };
 }
 
 export async function readerFor(

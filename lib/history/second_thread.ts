@@ -1,7 +1,6 @@
 /** Shares the reading of sessions between two threads, which start at either end of the list. */
 import { delay } from "@std/async/delay";
-import { MANY_SUMMARIES, READING_PAUSE_MS } from "../../limits.ts";
-import { collectGarbage } from "../base/garbage.ts";
+import { READING_PAUSE_MS, SHARED_TASKS } from "../../limits.ts";
 import type { Link } from "../sandbox/link.ts";
 import { readSummary, type Result, type Task } from "./read_task.ts";
 
@@ -17,16 +16,24 @@ export function run({ port }: { port: MessagePort }, link: Link): void {
     for (let at = tasks.length - 1; at >= 0 && take(taken, at); at--) {
       port.postMessage([at, await readSummary(tasks[at])]);
     }
-    // The other thread needs the most memory from now on, so the tasks are let go.
-    const wereMany = tasks.length > MANY_SUMMARIES;
-    tasks.length = 0;
-    if (wereMany) collectGarbage();
   };
   link.say({ type: "ready" });
 }
 
 /** Calls `onResult` for each task, in no order. This thread does `first` before it joins in. */
 export async function workThrough(
+  tasks: Task[],
+  helper: MessagePort | undefined,
+  onResult: (task: Task, result: Result) => void,
+  first?: () => void,
+): Promise<void> {
+  for (let at = 0; at < tasks.length; at += SHARED_TASKS) {
+    const some = tasks.slice(at, at + SHARED_TASKS);
+    await shareOut(some, helper, onResult, at ? undefined : first);
+  }
+}
+
+async function shareOut(
   tasks: Task[],
   helper: MessagePort | undefined,
   onResult: (task: Task, result: Result) => void,
@@ -55,7 +62,6 @@ export async function workThrough(
       await delay(0);
       lastPause = performance.now();
     }
-    // A summary's strings are slices, which would keep whole prompts in memory.
     finish(at, structuredClone(await readSummary(tasks[at])));
   }
   if (left) await allDone.promise;

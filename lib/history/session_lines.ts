@@ -13,8 +13,8 @@ export interface SessionLines {
   canGoOn(files: Transcript[]): boolean;
   /** How many lines could not be used. */
   damage(): number;
-  /** By the path of each file that could not be opened, the reason. */
-  unreadable(): Map<string, string>;
+  /** Lists the files that could not be opened. */
+  unreadable(): [path: string, reason: string][];
 }
 
 export function followSession(
@@ -91,11 +91,7 @@ export function followSession(
     damage: () =>
       damaged + [...logs.values()].filter((log) => log.isCutOff()).length,
     unreadable: () =>
-      new Map(
-        [...logs].flatMap(([path, log]) =>
-          log.fault ? [[path, log.fault]] : []
-        ),
-      ),
+      [...logs].flatMap(([path, log]) => log.fault ? [[path, log.fault]] : []),
   };
 }
 

@@ -19,8 +19,8 @@ export interface SessionRecord extends Items {
   refusals: Refusal[];
   /** How many lines or records could not be used. */
   damage: number;
-  /** By the path of each file that could not be opened, the reason. */
-  unreadable: Map<string, string>;
+  /** The files that could not be opened. */
+  unreadable: [path: string, reason: string][];
 }
 
 /** What counts in one session and one period only: a reply, a use or a running total. */

@@ -10,7 +10,7 @@ export function warningsOf(
 ): string[] {
   const unreadable = [
     ...unlisted,
-    ...records.flatMap((record) => [...record.unreadable]),
+    ...records.flatMap((record) => record.unreadable),
   ];
   const warnings = unreadable.map(([path, why]) =>
     `cannot read ${path}, which is left out: ${why}`

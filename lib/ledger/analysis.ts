@@ -20,6 +20,7 @@ import { conversationFacts, partFacts, type SavingsFinder } from "./facts.ts";
 import { gapsIn } from "./gaps.ts";
 import { hasLowUsage } from "./low_usage.ts";
 import { openingOf } from "./opening.ts";
+import { tableOf } from "./owner_table.ts";
 import { type Size, sizesOf } from "./sizes.ts";
 import { promptCosts, turnRowMaker } from "./costs.ts";
 import { shownText } from "../prompt/shown_text.ts";
@@ -133,7 +134,7 @@ export function analysisOf(
       })),
       misses: own.flatMap((turn) => misses.get(turn as BilledTurn) ?? [])
         .map((miss) => ({ ...miss, request: numberOf(miss.request) })),
-      costs: costs.rows,
+      costs: tableOf(costs.rows),
       turnsByOwner: costs.turnsByOwner,
       opening: firstMain && openingOf(firstMain.billed, sizes),
       uses,

@@ -1,7 +1,8 @@
 /** What the ledger says of one run or session. Every output is a view of these. */
 import type { Owner } from "../base/owner.ts";
 import type { Amount } from "../pricing/amount.ts";
-import type { OwnerRow, TurnRow } from "./cost_row.ts";
+import type { TurnRow } from "./cost_row.ts";
+import type { OwnerTable } from "./owner_table.ts";
 
 /** How a size is known: by two counts, as a share of a bill, or offline. */
 export type Basis = "counted" | "billed" | "estimated";
@@ -34,7 +35,7 @@ export interface SessionSummary extends Heading {
   conversations: ConversationRow[];
   misses: CacheMiss[];
   /** The same bill as `turns`, split by owner. */
-  costs: OwnerRow[];
+  costs: OwnerTable;
   /** How many turns carried each owner, by its name. */
   turnsByOwner: Map<string, number>;
   /** How its first main conversation began, also if that was before the period. */

@@ -1,7 +1,7 @@
 /** Makes a summary fit to share: sizes, costs and the names of things, but no text. */
 import { isJson, type Json } from "../base/json.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
-import type { CostRow, Labels } from "../ledger/cost_row.ts";
+import type { Labels } from "../ledger/cost_row.ts";
 import {
   BILLING_CHANGED,
   type CacheMiss,
@@ -74,9 +74,9 @@ function bareSummary(
   summary: SessionSummary,
   aliases: Aliases,
 ): SessionSummary {
-  const { project, repository, opening } = summary;
+  const { project, repository, opening, costs } = summary;
   const shared = new Map<Labels, Labels>();
-  const labelsOf = ({ labels }: CostRow) =>
+  const withAliases = (labels: Labels) =>
     shared.getOrInsertComputed(labels, () => bareLabels(labels, aliases));
   const byAlias = (counts: Map<string, number>) =>
     new Map(
@@ -88,7 +88,7 @@ function bareSummary(
     project: project && aliases.project(repository ?? project, project),
     turns: summary.turns.map((turn) => ({
       ...turn,
-      labels: labelsOf(turn),
+      labels: withAliases(turn.labels),
       usage: turn.usage && bareUsage(turn.usage, aliases),
     })),
     conversations: summary.conversations.map((row) => ({
@@ -96,12 +96,15 @@ function bareSummary(
       title: null,
     })),
     misses: summary.misses.map((miss) => bareMiss(miss, aliases)),
-    costs: summary.costs.map((row) => ({
-      ...row,
-      labels: labelsOf(row),
-      owner: row.owner && aliases.owner(row.owner),
-      group: row.group && aliases.ownerName(row.group),
-    })),
+    costs: {
+      ...costs,
+      labels: costs.labels.map(withAliases),
+      subjects: costs.subjects.map((subject) => ({
+        ...subject,
+        owner: subject.owner && aliases.owner(subject.owner),
+        group: subject.group && aliases.ownerName(subject.group),
+      })),
+    },
     turnsByOwner: byAlias(summary.turnsByOwner),
     opening: opening && {
       ...opening,

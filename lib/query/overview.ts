@@ -1,7 +1,7 @@
 /** Where the bill went, by kind, for a table or a page. */
 import { sum } from "../base/numbers.ts";
 import type { CostKind } from "../ledger/cost_row.ts";
-import type { Amount } from "../pricing/amount.ts";
+import { type Amount, sumOf } from "../pricing/amount.ts";
 import { groupCosts, rankBy } from "./group.ts";
 import type { OwnerTotal } from "./owners.ts";
 import type { UsageReport } from "./usage_report.ts";
@@ -13,13 +13,12 @@ export interface KindTotal extends Amount {
 }
 
 /** The mean size of the start that was not recorded, over the turns of the sessions that lack it. */
-export function unrecordedTokensATurn({ summaries }: UsageReport): number {
-  const partial = summaries.filter(({ partial }) => partial);
-  const tokens = partial.map(({ costs }) =>
-    sum(costs.map(({ kind, tokens }) => kind === "unrecorded" ? tokens : 0))
-  );
-  const turns = sum(partial.map(({ turns }) => turns.length));
-  return turns && Math.round(sum(tokens) / turns);
+export function unrecordedTokensATurn(
+  { summaries, total }: UsageReport,
+): number {
+  const turns = sum(summaries.map((one) => one.partial ? one.turns.length : 0));
+  const rows = total.rows.filter(({ kind }) => kind === "unrecorded");
+  return turns && Math.round(sumOf(rows).tokens / turns);
 }
 
 /** Adds up the bill by kind, largest first. */

@@ -3,11 +3,13 @@ import { sum } from "../base/numbers.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import { withPlugin } from "../claude_code/names.ts";
 import type { OwnerRow } from "../ledger/cost_row.ts";
+import { rowsIn } from "../ledger/owner_table.ts";
 import {
   type Basis,
   type SessionSummary,
   UNKNOWN_AGENT,
 } from "../ledger/summary.ts";
+import { add } from "../pricing/amount.ts";
 import { type CostGroup, groupCosts } from "./group.ts";
 
 export interface OwnerTotal extends CostGroup<OwnerRow> {
@@ -21,6 +23,36 @@ export interface OwnerTotal extends CostGroup<OwnerRow> {
 
 /** The kinds of thing that the client offers, and that the model or the user may then use. */
 export const USABLE = ["tool", "mcp", "skill", "agent"];
+
+/**
+ * Lists the owner rows of some sessions, with all that have one key added into one row.
+ * That row has the labels of the first. Only these sums are ever held in memory.
+ */
+export function ownerRowsOf(
+  summaries: SessionSummary[],
+  keyOf: (row: OwnerRow) => string = ownerAndGroup,
+): OwnerRow[] {
+  const sums = new Map<string, OwnerRow>();
+  for (const { costs } of summaries) {
+    for (const row of rowsIn(costs)) {
+      const sum = sums.getOrInsert(keyOf(row), row);
+      if (sum === row) continue;
+      add(sum, row).countedTokens += row.countedTokens;
+      sum.wasSent ||= row.wasSent;
+      if (!namesSource(sum) && namesSource(row)) sum.owner = row.owner;
+    }
+  }
+  return [...sums.values()];
+}
+
+function ownerAndGroup({ kind, owner, group }: OwnerRow): string {
+  return `${kind}\n${owner?.name}\n${group}`;
+}
+
+/** Only some of an owner's rows say which plugin it is from, or what else it is called. */
+function namesSource({ owner }: OwnerRow): boolean {
+  return Boolean(owner?.plugin ?? owner?.alias);
+}
 
 /** Adds up `rows` by owner. The returned `uses` are by the owner's name, and by `plugin:<name>`. */
 export function ownerTotals(
@@ -42,9 +74,7 @@ export function ownerTotals(
   }
   const usesOf = usesFinder(uses, byOwner);
   const owners = [...byOwner].map(([name, group]): OwnerTotal => {
-    const fullest = group.rows.find(({ owner }) =>
-      owner!.plugin ?? owner!.alias
-    );
+    const fullest = group.rows.find(namesSource);
     const owner = withPlugin((fullest ?? group.rows[0]).owner!, plugins);
     return {
       ...group,

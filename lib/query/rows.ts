@@ -11,6 +11,7 @@ import {
 } from "../pricing/amount.ts";
 import { type CostGroup, groupCosts, totalOf } from "./group.ts";
 import { isSplitting, isTime, type Key } from "./keys.ts";
+import { ownerRowsOf } from "./owners.ts";
 import { turnsOf } from "./usage_report.ts";
 
 /** One row of the table. It adds up turns, or owners if a key splits turns. */
@@ -79,7 +80,7 @@ function groupByKeys(
     return JSON.stringify([keys.map((key) => valueOf(row, key)), typing || 0]);
   }
   if (keys.some(isSplitting)) {
-    const rows = summaries.flatMap(({ costs }) => costs);
+    const rows = ownerRowsOf(summaries, idOf);
     return groupCosts(rows.filter(({ tokens, cost }) => tokens || cost), idOf);
   }
   // Many turns share their labels, and making an id is the slow part.

@@ -6,13 +6,13 @@ import type { SessionSummary } from "../ledger/summary.ts";
 import { type Measure, measureOf } from "../pricing/amount.ts";
 import { rounded } from "../pricing/prices.ts";
 import { type CostGroup, rankBy, totalOf } from "./group.ts";
-import { type OwnerTotal, ownerTotals, USABLE } from "./owners.ts";
+import { ownerRowsOf, type OwnerTotal, ownerTotals, USABLE } from "./owners.ts";
 import { warningsOf } from "./warnings.ts";
 
 export interface UsageReport {
   summaries: SessionSummary[];
   turns: TurnRow[];
-  /** The bill, with its rows by owner. */
+  /** The bill, with a row for each owner and group. */
   total: CostGroup<OwnerRow>;
   /** What every view of this report ranks by. */
   measure: Measure;
@@ -33,7 +33,7 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
   // Beside real runs, a dry run's parts would be tokens that no bill has.
   const real = summaries.filter((summary) => !summary.dryRun);
   const counted = real.length ? real : summaries;
-  const total = totalOf(counted.flatMap(({ costs }) => costs));
+  const total = totalOf(ownerRowsOf(counted));
   const { owners, uses } = ownerTotals(total.rows, summaries);
   return {
     summaries,

@@ -144,8 +144,8 @@ function conversationNamer(
     names[conversations[conversation! - 1]?.kind ?? "side"];
 }
 
-function daysOf({ total }: UsageReport): string {
-  const days = [...new Set(total.rows.map(({ labels }) => labels.day))]
+function daysOf({ turns }: UsageReport): string {
+  const days = [...new Set(turns.map(({ labels }) => labels.day))]
     .filter((day) => day !== null).sort();
   return [...new Set([days[0], days.at(-1)])].join(" to ") || "no date";
 }

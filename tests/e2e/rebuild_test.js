@@ -2,6 +2,7 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
 import { join } from "@std/path";
 import { openHistory } from "../../lib/history/history.ts";
+import { rowsIn } from "../../lib/ledger/owner_table.ts";
 import { CLAUDE, OLDER_CLAUDE, SNAPSHOT_CLAUDE } from "../support/claude.js";
 import { ANSWER, fakeApi } from "../support/fake_api.js";
 import { total } from "../support/ledger.js";
@@ -87,7 +88,7 @@ Deno.test("with no snapshot, only the start is unsized, and a loaded tool has it
   await converse(fake.url, setup, ["Read it.", "/ship"], OLDER_CLAUDE);
   const { summary, detail } = await analysisIn(setup.projects);
   const tokensOf = (kind) =>
-    total(summary.costs.filter((row) => row.kind === kind), "tokens");
+    total(rowsIn(summary.costs).filter((row) => row.kind === kind), "tokens");
   assertEquals([tokensOf("unrecorded") > 0, tokensOf("unsized")], [true, 0]);
   assertLoadedSize({ detail }, fake);
 });
@@ -103,7 +104,7 @@ async function assertOnePartEach({ projects }) {
   assertEquals(conversations.length, 1);
 
   const files = parts.filter(({ owner }) => owner.kind === "file");
-  const rows = costs.filter(({ kind }) => kind === "file");
+  const rows = rowsIn(costs).filter(({ kind }) => kind === "file");
   assertEquals(
     files.map(({ entered, turns, amount }) => [entered, turns, amount.cost]),
     [[2, turns.length - 1, total(rows, "cost")]],

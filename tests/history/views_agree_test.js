@@ -72,6 +72,22 @@ Deno.test("every figure that two views share is equal in both", async () => {
   assertEquals(seen.size, 4, [...seen].join());
 });
 
+Deno.test("a summary loses nothing on its way through the cache", async () => {
+  // It is partly kept as JSON, which has no maps and no infinite numbers.
+  const spelt = (summary) =>
+    JSON.parse(JSON.stringify(summary, (_, value) => {
+      if (value instanceof Map) return [...value];
+      return typeof value === "number" ? String(value) : value;
+    }));
+  for (let seed = 1; seed <= 10; seed++) {
+    const { source, report } = await viewsOf(scratch(generatedHistory(seed)));
+    for (const unpacked of report.summaries) {
+      const { summary } = await source.analysis(unpacked.id);
+      assertEquals(spelt(unpacked), spelt(summary), `seed ${seed}`);
+    }
+  }
+});
+
 Deno.test("one turn with no price leaves the rest of its day's cost known", async () => {
   const session = plainSession("a").type("Go.").reply({
     write: 400_000,

@@ -1,4 +1,5 @@
 import { assert, assertAlmostEquals, assertEquals } from "@std/assert";
+import { rowsIn } from "../../lib/ledger/owner_table.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import { assistant, call, prose, result, user } from "../support/requests.js";
 
@@ -85,7 +86,7 @@ Deno.test("growth that no line explains is unsized, but not as the start", () =>
   const { summary: { costs }, detail } = readTurns(turns);
   const [opening] = detail.parts;
   const [unrecorded, unsized] = ["unrecorded", "unsized"].map((kind) =>
-    costs.find((row) => row.kind === kind)
+    rowsIn(costs).find((row) => row.kind === kind)
   );
   assertEquals(unrecorded.tokens, 3 * (start - opening.tokens));
   assertAlmostEquals(unsized.tokens, 5000, 50);

@@ -1,6 +1,7 @@
 // The page's data, by calling what makes it.
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { PAGE_ROWS, PAGE_TEXT } from "../../limits.ts";
+import { rowsIn, tableOf } from "../../lib/ledger/owner_table.ts";
 import { withoutText } from "../../lib/query/no_text.ts";
 import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { sum } from "../../lib/base/numbers.ts";
@@ -133,19 +134,17 @@ Deno.test("a page that is full leaves out the cheapest sessions, and says so", (
 
 Deno.test("owners past the limit are folded, and still add up", () => {
   const { summary } = analysis(["/1"]);
-  const file = summary.costs.find(({ kind }) => kind === "file");
+  const rows = rowsIn(summary.costs);
+  const file = rows.find(({ kind }) => kind === "file");
   for (let at = 0; at < PAGE_ROWS.owners + 50; at++) {
-    summary.costs.push({
-      ...file,
-      owner: { kind: "file", name: `/more/${at}` },
-    });
+    rows.push({ ...file, owner: { kind: "file", name: `/more/${at}` } });
   }
-  const report = usageReportOf([summary]);
+  const report = usageReportOf([{ ...summary, costs: tableOf(rows) }]);
   const index = pageIndexOf(MODE, report, new Map());
   assert(index.summary.owners.length < PAGE_ROWS.owners + 10);
   assertEquals(
     total(index.summary.owners, "tokens"),
-    total(summary.costs, "tokens"),
+    total(rows, "tokens"),
   );
   assertMatch(index.leftOut[0], /cheapest names/);
 });
@@ -155,9 +154,9 @@ Deno.test("without text, alike file names stay apart, and the same in every sess
     analysis: (paths) => Promise.resolve(analysis(paths)),
   });
   const names = async (...paths) =>
-    (await source.analysis(paths)).summary.costs.flatMap(({ kind, owner }) =>
-      kind === "file" ? owner.name : []
-    );
+    rowsIn((await source.analysis(paths)).summary.costs).flatMap((
+      { kind, owner },
+    ) => kind === "file" ? owner.name : []);
   assertEquals(await names("/a/x.c", "/b/x.c"), ["x.c", "x.c #2"]);
   assertEquals(await names("/d/x.c", "/b/x.c"), ["x.c #3", "x.c #2"]);
 });

@@ -7,18 +7,30 @@ import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { CACHE } from "../../../limits.ts";
 import { DAY_MS } from "../../base/time.ts";
-import type { SessionSummary } from "../../ledger/summary.ts";
 import { fingerprint } from "../../prompt/fingerprint.ts";
 import { join, SEPARATOR } from "../../system/paths.ts";
-import type { Cache, Key, Stamped } from "./types.ts";
 import type { CacheFolder } from "./folder.ts";
-import { packTurns, unpackTurns } from "./packed_turns.ts";
 import { subagentsOf } from "../transcript_files.ts";
+
+/** The file that some values were made of. */
+export interface Stamped {
+  path: string;
+  /** Changes whenever what they were made of does. */
+  stamp: string;
+}
+
+/** A `slot` says which of a file's values is meant. */
+export interface Database {
+  get<T>(file: Stamped, slot: string): T | undefined;
+  set(file: Stamped, slot: string, value: object): void;
+  /** Erases all else that it has of the transcripts in these places. */
+  keepOnly(places: string[], current: Stamped[]): void;
+  close(): void;
+}
 
 const SCHEMA = `
   PRAGMA busy_timeout = ${CACHE.busyMs};
   PRAGMA synchronous = OFF;
-  PRAGMA page_size = ${CACHE.pageBytes};
   PRAGMA auto_vacuum = FULL;
   PRAGMA secure_delete = ON;
   PRAGMA temp_store = MEMORY;
@@ -36,8 +48,8 @@ const BUSY = 5;
 
 type Parameter = string | number | Uint8Array;
 
-export function openDatabase({ dir, build }: CacheFolder): Cache {
-  const file = join(dir, "history.sqlite");
+export function openDatabase({ dir, build }: CacheFolder): Database {
+  const database = join(dir, "history.sqlite");
   const seed = fingerprint(build);
   const now = Date.now();
   const statements = new Map<string, ReturnType<DatabaseSync["prepare"]>>();
@@ -55,8 +67,8 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
     ] as const;
 
   function open(): void {
-    Deno.openSync(file, { create: true, write: true, mode: 0o600 }).close();
-    db = new DatabaseSync(file);
+    Deno.openSync(database, { create: true, write: true, mode: 0o600 }).close();
+    db = new DatabaseSync(database);
     db.exec(SCHEMA);
   }
 
@@ -68,7 +80,7 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
       ignoreFault(() => db?.close());
       db = undefined;
       if ((error as { errcode?: number }).errcode === BUSY) return undefined;
-      for (const path of [file, `${file}-journal`]) {
+      for (const path of [database, `${database}-journal`]) {
         ignoreFault(() => Deno.removeSync(path, { recursive: true }));
       }
     }
@@ -87,8 +99,8 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
     });
   }
 
-  function get<T>(key: Key): T | undefined {
-    const columns = [...columnsOf(key), key.slot];
+  function get<T>(file: Stamped, slot: string): T | undefined {
+    const columns = [...columnsOf(file), slot];
     const row = db &&
       attempt(() =>
         prepared(`SELECT used, checksum, value FROM entries WHERE ${OF_KEY}`)
@@ -106,17 +118,14 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
         ...columns,
       ]);
     }
-    const stored = deserialize(value);
-    return (isSummary(key) ? unpackTurns(stored) : stored) as T;
+    return deserialize(value);
   }
 
-  function set(key: Key, value: object): void {
+  function set(file: Stamped, slot: string, value: object): void {
     if (!db) return;
-    const [path, stamp] = columnsOf(key);
-    const columns = [path, stamp, key.slot];
-    const packed = serialize(
-      isSummary(key) ? packTurns(value as SessionSummary) : value,
-    );
+    const [path, stamp] = columnsOf(file);
+    const columns = [path, stamp, slot];
+    const packed = serialize(value);
     writes.push([
       "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)",
       ...columns,
@@ -178,10 +187,6 @@ export function openDatabase({ dir, build }: CacheFolder): Cache {
       db?.close();
     },
   };
-}
-
-function isSummary({ slot }: Key): boolean {
-  return slot.startsWith("summary ");
 }
 
 /** Finds a damaged value, and one that is under another's key. */

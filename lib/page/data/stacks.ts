@@ -13,7 +13,7 @@ export function stacksOf(
   steps: Step[],
 ): Map<TurnRow, Stack> {
   const sizes = sizesOf(parts, steps);
-  const lacksStart = costs.some(({ kind }) => kind === "unrecorded");
+  const lacksStart = costs.subjects.some(({ kind }) => kind === "unrecorded");
   /** For each conversation, the tokens that its first bill has beyond its parts. */
   const starts = new Map<number | null, number>();
   return new Map(turns.map((turn) => {
