@@ -82,11 +82,17 @@ export function splitRecords(text: string): string[] {
   return text.split(RECORD_BREAK);
 }
 
-/** Whether a parsed value is nested deeper than `parseJson` allows. */
-export function isTooDeep(value: unknown, depth = 1): boolean {
-  return typeof value === "object" && value !== null &&
-    (depth > JSON_DEPTH ||
-      Object.values(value).some((inner) => isTooDeep(inner, depth + 1)));
+/** Whether a parsed value is nested deeper than `parseJson` allows. That could overflow the stack of code that walks it. */
+export function isTooDeep(value: unknown, room: number = JSON_DEPTH): boolean {
+  if (typeof value !== "object" || !value) return false;
+  if (!room) return true;
+  if (Array.isArray(value)) {
+    return value.some((inner) => isTooDeep(inner, room - 1));
+  }
+  for (const key in value) {
+    if (isTooDeep((value as Json)[key], room - 1)) return true;
+  }
+  return false;
 }
 
 /** Brackets still open at the end. Throws before a deep value is ever built. */

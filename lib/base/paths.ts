@@ -6,3 +6,8 @@ export function canonicalPath(path: string): string {
     ? path[0].toUpperCase() + path.slice(1).replaceAll("/", "\\")
     : path;
 }
+
+/** Returns the name of the file or folder that a path ends in, whichever slash it has. */
+export function lastName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? "";
+}

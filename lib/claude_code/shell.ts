@@ -1,6 +1,7 @@
 /** Finds the program that a shell command runs. */
 import { COMMAND_CHARS } from "../../limits.ts";
 import { asJson, asText, type Json } from "../base/json.ts";
+import { lastName } from "../base/paths.ts";
 import { maskSecrets } from "../base/secrets.ts";
 
 const SHELL_TOOLS = ["Bash", "PowerShell"];
@@ -27,7 +28,7 @@ export function programOf(call: Json): string | undefined {
     if (SEPARATOR.test(word)) isPreparing = false;
     else if (PREPARES.test(word)) isPreparing = true;
     else if (!isPreparing && !PREFIX.test(word)) {
-      const name = word.replace(/["']/g, "").split(/[\\/]/).at(-1)!;
+      const name = lastName(word.replace(/["']/g, ""));
       return /^\w[\w.+-]*$/.test(name) ? maskSecrets(name) : undefined;
     }
   }

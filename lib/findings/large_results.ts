@@ -2,6 +2,7 @@
 import { LARGE_RESULT, NAMED_PARTS } from "../../limits.ts";
 import { largestFirst } from "../base/numbers.ts";
 import type { Owner } from "../base/owner.ts";
+import { lastName } from "../base/paths.ts";
 import { formatInteger, plural } from "../base/text.ts";
 import { serverOfTool } from "../claude_code/names.ts";
 import type { Draft, PastSessions, Remedy, Rule, Total } from "./rule.ts";
@@ -52,7 +53,7 @@ function draftOf(tool: string, totals: Total[], history: PastSessions): Draft {
   const sources = named.map((total) => sourceOf(total)!);
   const { amount, cases, largest } = merged(named.length ? named : totals);
   const server = serverOfTool(tool);
-  const subject = joined(sources.map((path) => path.split(/[\\/]/).at(-1)!));
+  const subject = joined(sources.map(lastName));
   return {
     owner: { kind: "result", name: tool },
     amount,

@@ -1,6 +1,5 @@
 /** Sorts the lines of a session's files into its threads. */
-import { JSON_DEPTH } from "../../limits.ts";
-import { asJson, asText, isJson, type Json } from "../base/json.ts";
+import { asJson, asText, isJson, isTooDeep, type Json } from "../base/json.ts";
 import { subagentLineIn } from "../claude_code/transcript/lines.ts";
 import type { Subagent, ThreadState } from "./thread_state.ts";
 import { followLines, type Lines } from "./transcript_lines.ts";
@@ -98,21 +97,7 @@ export function followSession(
 function isUsable(line: unknown): line is Json {
   if (!isJson(line)) return false;
   const { message, shape, params, attachment, data } = line;
-  return !isDeeper(
+  return !isTooDeep(
     message ?? shape ?? params ?? attachment ?? asJson(data).message,
-    JSON_DEPTH,
   );
-}
-
-/** Deeper JSON could overflow the stack of the code that walks it. */
-function isDeeper(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || !value) return false;
-  if (!depth) return true;
-  if (Array.isArray(value)) {
-    return value.some((inner) => isDeeper(inner, depth - 1));
-  }
-  for (const key in value) {
-    if (isDeeper((value as Json)[key], depth - 1)) return true;
-  }
-  return false;
 }

@@ -7,6 +7,7 @@ import type { OwnerKind } from "../base/owner.ts";
 import { withoutLongTexts } from "../prompt/blocks.ts";
 import { estimatePartForAll } from "../sizing/estimate/estimate.ts";
 import type { Node } from "./prompt_tree.ts";
+import type { PromptTree } from "./request_paths.ts";
 import {
   blockOf,
   canRepeat,
@@ -17,7 +18,29 @@ import {
 /** The text of other owners is small, and titles and `--compare` still read it. */
 const BULKY: OwnerKind[] = ["file", "result", "call", "thinking", "assistant"];
 
-export function forgetText(nodes: Node[], uniqueParts: UniquePart[]): void {
+/** Returns a function that forgets the tree's text whenever it holds more than so many tokens. */
+export function textForgetter(
+  { nodes, catalog: { uniqueParts } }: PromptTree,
+  keptTokens: number,
+): () => void {
+  const forgotten = { nodes: 0, parts: 0 };
+  let [countedParts, heldTokens] = [0, 0];
+  return () => {
+    while (countedParts < uniqueParts.length) {
+      heldTokens += uniqueParts[countedParts++].estimate;
+    }
+    if (heldTokens <= keptTokens) return;
+    forgetText(
+      nodes.slice(forgotten.nodes),
+      uniqueParts.slice(forgotten.parts),
+    );
+    forgotten.nodes = nodes.length;
+    forgotten.parts = uniqueParts.length;
+    heldTokens = 0;
+  };
+}
+
+function forgetText(nodes: Node[], uniqueParts: UniquePart[]): void {
   for (const node of nodes.filter(({ json }) => json.role)) {
     node.json = shellOf(node.json);
     // Only a run's counts need these, and a run keeps its text.

@@ -5,7 +5,7 @@ import { maskOwner } from "../base/secrets.ts";
 import type { Heading, SessionAnalysis } from "./summary.ts";
 import { parentFinder } from "./conversations.ts";
 import { applyCounts } from "./counts.ts";
-import { forgetText } from "./forget_text.ts";
+import { textForgetter } from "./forget_text.ts";
 import type { SavingsFinder } from "./facts.ts";
 import { type PricedTurn, priceTurn } from "./priced_turn.ts";
 import { blockOf } from "./unique_parts.ts";
@@ -42,6 +42,9 @@ export function createLedger(
 ): Ledger {
   const shownAs = (owner: Owner) => maskOwner(rename(withCanonicalPath(owner)));
   const tree = createPromptTree(shownAs);
+  const forgetTextIfMuch = keptTokens === undefined
+    ? undefined
+    : textForgetter(tree, keptTokens);
   const findParent = parentFinder();
   const requests = new Map<
     number,
@@ -64,7 +67,7 @@ export function createLedger(
         known.indexed = indexed;
       }
       if (!origin) collectBlocks(seen);
-      if (keptTokens !== undefined) forgetTextBeyond(keptTokens);
+      forgetTextIfMuch?.();
     }
     const { indexed } = known;
     if (!counts || !indexed) return;
@@ -79,23 +82,6 @@ export function createLedger(
         ),
       );
     }
-  }
-
-  /** How many nodes and parts have lost their text, and how many parts' tokens are in `heldTokens`. */
-  let [forgottenNodes, forgottenParts, countedParts, heldTokens] = [0, 0, 0, 0];
-
-  function forgetTextBeyond(tokens: number): void {
-    const { nodes, catalog: { uniqueParts: parts } } = tree;
-    while (countedParts < parts.length) {
-      heldTokens += parts[countedParts++].estimate;
-    }
-    if (heldTokens <= tokens) return;
-    forgetText(nodes.slice(forgottenNodes), parts.slice(forgottenParts));
-    [forgottenNodes, forgottenParts, heldTokens] = [
-      nodes.length,
-      parts.length,
-      0,
-    ];
   }
 
   /** Messages that were searched, by their place and content. */

@@ -3,7 +3,7 @@ import { sum } from "../base/numbers.ts";
 import { type OwnerKind, ownerName } from "../base/owner.ts";
 import { promptTokens } from "../pricing/bill.ts";
 import { textOf } from "../prompt/content.ts";
-import { difference } from "./indexed_request.ts";
+import { difference, partsIn } from "./indexed_request.ts";
 import type { BilledTurn } from "./priced_turn.ts";
 import type { Size } from "./sizes.ts";
 import type { Opening } from "./summary.ts";
@@ -23,7 +23,7 @@ const SETUP: OwnerKind[] = [
 /** `turns` are those of the session's first main conversation. */
 export function openingOf(turns: BilledTurn[], sizes: Size[]): Opening {
   const { indexed, passes, reply, model } = turns[0];
-  const first = difference(undefined, indexed).added;
+  const first = partsIn(indexed);
   const setup = first.filter(isSetup);
   // In a terminal, a server can connect after the first prompt.
   const servers = new Set(setup.map(({ part }) => ownerName(part.owner)));

@@ -1,5 +1,6 @@
 /** What `--no-text` shows in place of a name that would give something away. */
 import type { Owner } from "../base/owner.ts";
+import { lastName } from "../base/paths.ts";
 import type { TypedPrompt } from "../ledger/turn.ts";
 import { bareModel } from "../pricing/prices.ts";
 
@@ -68,7 +69,7 @@ function fileNames(): (path: string) => string {
   const lastNumber = new Map<string, number>();
   return (path) =>
     given.getOrInsertComputed(path, () => {
-      const name = path.split(/[\\/]/).findLast(Boolean) ?? "";
+      const name = lastName(path);
       // Claude also tries to read folders, and names a plan after what was typed.
       const mayBeFolder = !name.slice(1).includes(".");
       if (mayBeFolder || PLAN.test(path)) return unnamed(path);

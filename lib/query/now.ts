@@ -1,5 +1,6 @@
 /** Where a session's main conversation stands: what its next turn costs, and whether to compact. */
 import { turnsUntilCompactingPays } from "../findings/compaction.ts";
+import { turnsIn } from "../findings/savings.ts";
 import type { SessionSummary } from "../ledger/summary.ts";
 import {
   LIFE_MS,
@@ -23,19 +24,11 @@ export interface Now {
   cacheLifeMs?: number;
   /** In turns. Null if it never does. */
   compact_pays_after: number | null;
-  justCompacted: boolean;
 }
 
 /** Undefined if the session has no main conversation. */
 export function nowOf(summary: SessionSummary): Now | undefined {
-  const main = new Map(
-    summary.conversations.filter(({ kind }) => kind === "main").map((
-      one,
-    ) => [one.id, one]),
-  );
-  const turns = summary.turns.filter(({ conversation, usage }) =>
-    usage && main.has(conversation!)
-  );
+  const turns = turnsIn(summary, ["main"]);
   const last = turns.at(-1);
   if (!last) return undefined;
   if (summary.justCompacted) {
@@ -44,7 +37,6 @@ export function nowOf(summary: SessionSummary): Now | undefined {
       next_turn_usd: null,
       cold_turn_usd: null,
       compact_pays_after: null,
-      justCompacted: true,
     };
   }
 
@@ -59,7 +51,7 @@ export function nowOf(summary: SessionSummary): Now | undefined {
   const lastPass = passesOf(last.usage!).at(-1)!;
   const tokens = promptTokens(lastPass) + lastPass.output +
     last.estimatedTokens;
-  const { fixed } = main.get(last.conversation!)!;
+  const { fixed } = summary.conversations[last.conversation! - 1];
   const cacheLifeMs = LIFE_MS[isForAnHour ? "1h" : "5m"];
   const rates = last.rates ?? WEIGHTS;
   const dollarsAt = (rate: keyof Rates) =>
@@ -77,6 +69,5 @@ export function nowOf(summary: SessionSummary): Now | undefined {
       write: rates[write],
       output: rates.output,
     }),
-    justCompacted: false,
   };
 }

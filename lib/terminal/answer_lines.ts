@@ -8,20 +8,13 @@ import type { UsageLimit } from "../query/usage_limits.ts";
 import { costFields, turnFields } from "./json_fields.ts";
 
 export function nowLine(now: Now): object {
-  const {
-    tokens,
-    next_turn_usd,
-    cold_turn_usd,
-    cacheExpires,
-    compact_pays_after,
-  } = now;
   return {
     type: "now",
-    tokens,
-    next_turn_usd,
-    cold_turn_usd,
-    cache_expires: isoTime(cacheExpires),
-    compact_pays_after,
+    tokens: now.tokens,
+    next_turn_usd: now.next_turn_usd,
+    cold_turn_usd: now.cold_turn_usd,
+    cache_expires: isoTime(now.cacheExpires),
+    compact_pays_after: now.compact_pays_after,
   };
 }
 
