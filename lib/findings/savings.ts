@@ -4,15 +4,9 @@ import { largestFirst } from "../base/numbers.ts";
 import { type Owner, ownerName } from "../base/owner.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
 import type { PartFacts, TurnFacts } from "../ledger/facts.ts";
-import { rowsIn } from "../ledger/owner_table.ts";
+import { figureOf } from "../ledger/owner_table.ts";
 import type { NamedPart, SessionSummary } from "../ledger/summary.ts";
-import {
-  add,
-  type Amount,
-  amountOf,
-  sumOf,
-  zeroAmount,
-} from "../pricing/amount.ts";
+import { add, type Amount, amountOf, zeroAmount } from "../pricing/amount.ts";
 import { type Bill, writtenTokens } from "../pricing/bill.ts";
 import type { Evidence } from "./rule.ts";
 
@@ -74,17 +68,13 @@ export function turnsIn(
 }
 
 /** How many of a session's turns held an owner. */
-export function turnsWith(session: SessionSummary, owner: Owner): number {
-  return session.turnsByOwner.get(ownerName(owner)) ?? 0;
+export function turnsWith({ costs }: SessionSummary, owner: Owner): number {
+  return figureOf(costs, owner, "turns");
 }
 
 /** An owner's tokens in a session, summed over the turns that held it. */
 export function tokensOf({ costs }: SessionSummary, owner: Owner): number {
-  return sumOf(
-    rowsIn(costs).filter((row) =>
-      row.kind === owner.kind && row.owner!.name === owner.name
-    ),
-  ).tokens;
+  return figureOf(costs, owner, "tokens");
 }
 
 /** Equal for the evidence that adds up to one finding. */

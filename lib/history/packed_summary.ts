@@ -1,7 +1,7 @@
 /** A summary as it passes between threads and lies in the cache: in a form that is quick to load. */
 import { SHARED_VALUES } from "../../limits.ts";
 import type { TurnRow } from "../ledger/cost_row.ts";
-import type { SessionSummary } from "../ledger/summary.ts";
+import type { Opening, SessionSummary } from "../ledger/summary.ts";
 
 export type PackedSummary = ReturnType<typeof packSummary>;
 
@@ -9,14 +9,13 @@ export type PackedSummary = ReturnType<typeof packSummary>;
 const shared = new Map<string, unknown>();
 
 export function packSummary(summary: SessionSummary) {
-  const { turns, costs, turnsByOwner, uses, opening, ...rest } = summary;
+  const { turns, costs, uses, opening, ...rest } = summary;
   const asJson = (value: object) => JSON.stringify(value);
   return {
     turns: turns.map(turnAsList),
     usages: asJson(turns.map(({ usage }) => usage)),
     costs: { ...costs, subjects: costs.subjects.map(asJson) },
-    turnsByOwner: asJson([...turnsByOwner]),
-    uses: asJson([...uses]),
+    uses,
     openingOwners: opening?.owners.map(asJson) ?? [],
     rest: asJson({ ...rest, opening: opening && { ...opening, owners: [] } }),
   };
@@ -27,18 +26,19 @@ export function unpackSummary(packed: PackedSummary): SessionSummary {
   const rest: SessionSummary = JSON.parse(packed.rest);
   const usages: TurnRow["usage"][] = JSON.parse(packed.usages);
   if (rest.opening) {
-    rest.opening.owners = packed.openingOwners.map((json) => parseOnce(json));
+    rest.opening.owners = packed.openingOwners.map(
+      parseOnce<Opening["owners"][0]>,
+    );
   }
   return Object.assign(rest, {
     turns: packed.turns.map((list, at) => turnFromList(list, usages[at])),
     costs: {
       labels,
-      subjects: subjects.map((json) => parseOnce(json)),
+      subjects: subjects.map(parseOnce),
       // Without a copy, they would hold all the bytes that they were loaded from.
       figures: figures.slice(),
     },
-    turnsByOwner: parseOnce(packed.turnsByOwner, parseMap),
-    uses: parseOnce(packed.uses, parseMap),
+    uses: packed.uses,
   });
 }
 
@@ -88,14 +88,7 @@ function turnFromList(
 }
 
 /** Gives equal texts one value. A script's thousands of sessions have the same owners. */
-function parseOnce<Value>(
-  json: string,
-  parse: (json: string) => Value = JSON.parse,
-): Value {
+function parseOnce<Value>(json: string): Value {
   if (shared.size > SHARED_VALUES) shared.clear();
-  return shared.getOrInsertComputed(json, parse) as Value;
-}
-
-function parseMap(json: string): Map<string, number> {
-  return new Map(JSON.parse(json));
+  return shared.getOrInsertComputed(json, JSON.parse) as Value;
 }

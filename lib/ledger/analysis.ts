@@ -135,7 +135,6 @@ export function analysisOf(
       misses: own.flatMap((turn) => misses.get(turn as BilledTurn) ?? [])
         .map((miss) => ({ ...miss, request: numberOf(miss.request) })),
       costs: tableOf(costs.rows),
-      turnsByOwner: costs.turnsByOwner,
       opening: firstMain && openingOf(firstMain.billed, sizes),
       uses,
       hasLowUsage: hasLowUsage(own, tree.nodes),

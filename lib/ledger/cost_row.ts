@@ -59,6 +59,10 @@ export interface OwnerRow extends CostRow {
   group?: string;
   /** How many of its tokens the count endpoint measured. */
   countedTokens: number;
+  /** How many of the session's turns carried its owner. Only the owner's first row has this, so that it adds up. */
+  turns: number;
+  /** 1 where `turns` is set, and otherwise 0. */
+  sessions: number;
   /** False if it was only offered, as a deferred tool is, and no prompt held it. */
   wasSent: boolean;
 }

@@ -4,7 +4,7 @@ import { add, type Amount, zeroAmount } from "../pricing/amount.ts";
 import { isRejected, promptTokens } from "../pricing/bill.ts";
 import { costAllocator } from "./allocate_cost.ts";
 import type { Labels, OwnerRow, TurnRow } from "./cost_row.ts";
-import { ownerRows, unsentRows } from "./owner_rows.ts";
+import { noteTurns, ownerRows, unsentRows } from "./owner_rows.ts";
 import { promptAmounts } from "./part_amounts.ts";
 import { type Presence, presenceOf } from "./part_presence.ts";
 import type { PricedTurn } from "./priced_turn.ts";
@@ -42,6 +42,7 @@ export function promptCosts(
       ...at === 0 ? unsentRows(labels, uniqueParts) : [],
     ];
   });
+  noteTurns(rows, presence.turnsByOwner);
   return { ...presence, rows, amounts };
 }
 

@@ -52,6 +52,17 @@ export function unsentRows(labels: Labels, parts: UniquePart[]): OwnerRow[] {
   }));
 }
 
+/** Notes in each owner's first row how many turns carried that owner. */
+export function noteTurns(
+  rows: OwnerRow[],
+  turnsByOwner: Map<string, number>,
+): void {
+  const byOwner = Map.groupBy(rows, ({ owner }) => owner && ownerName(owner));
+  for (const [name, turns] of turnsByOwner) {
+    Object.assign(byOwner.get(name)![0], { turns, sessions: 1 });
+  }
+}
+
 function emptyRow(
   labels: Labels,
   kind: CostKind,
@@ -63,6 +74,8 @@ function emptyRow(
     owner,
     group,
     countedTokens: 0,
+    turns: 0,
+    sessions: 0,
     wasSent: true,
     ...zeroAmount(),
   };

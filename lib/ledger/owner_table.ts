@@ -2,12 +2,13 @@
  * A session's owner rows, as its summary keeps them. Even a session of two turns has
  * dozens, and as objects they would be half the memory of a long history.
  */
+import type { Owner } from "../base/owner.ts";
 import type { Labels, OwnerRow } from "./cost_row.ts";
 
 /** `labels` and `subjects` have one entry for each row, and `figures` has several. */
 export interface OwnerTable {
   labels: Labels[];
-  subjects: Omit<OwnerRow, "labels" | typeof FIGURES[number]>[];
+  subjects: Omit<OwnerRow, "labels" | "sessions" | typeof FIGURES[number]>[];
   figures: Float64Array;
 }
 
@@ -19,6 +20,7 @@ const FIGURES = [
   "estimatedTokens",
   "estimatedCost",
   "countedTokens",
+  "turns",
 ] as const;
 
 export function tableOf(rows: OwnerRow[]): OwnerTable {
@@ -51,6 +53,24 @@ export function rowsIn({ labels, subjects, figures }: OwnerTable): OwnerRow[] {
       estimatedTokens: figures[start + 4],
       estimatedCost: figures[start + 5],
       countedTokens: figures[start + 6],
+      turns: figures[start + 7],
+      sessions: Math.sign(figures[start + 7]),
     };
   });
+}
+
+/** Adds up one figure of an owner's rows, without making them. */
+export function figureOf(
+  { subjects, figures }: OwnerTable,
+  { kind, name }: Owner,
+  figure: typeof FIGURES[number],
+): number {
+  const column = FIGURES.indexOf(figure);
+  return subjects.reduce(
+    (total, { owner }, at) =>
+      owner?.kind === kind && owner.name === name
+        ? total + figures[at * FIGURES.length + column]
+        : total,
+    0,
+  );
 }

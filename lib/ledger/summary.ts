@@ -36,8 +36,6 @@ export interface SessionSummary extends Heading {
   misses: CacheMiss[];
   /** The same bill as `turns`, split by owner. */
   costs: OwnerTable;
-  /** How many turns carried each owner, by its name. */
-  turnsByOwner: Map<string, number>;
   /** How its first main conversation began, also if that was before the period. */
   opening?: Opening;
   /** Calls and loads, by the owner's name. */

@@ -78,10 +78,6 @@ function bareSummary(
   const shared = new Map<Labels, Labels>();
   const withAliases = (labels: Labels) =>
     shared.getOrInsertComputed(labels, () => bareLabels(labels, aliases));
-  const byAlias = (counts: Map<string, number>) =>
-    new Map(
-      counts.entries().map(([name, count]) => [aliases.ownerName(name), count]),
-    );
   return {
     ...summary,
     repository: repository && aliases.project(repository),
@@ -105,7 +101,6 @@ function bareSummary(
         group: subject.group && aliases.ownerName(subject.group),
       })),
     },
-    turnsByOwner: byAlias(summary.turnsByOwner),
     opening: opening && {
       ...opening,
       model: aliases.model(opening.model),
@@ -114,7 +109,11 @@ function bareSummary(
         owner: aliases.owner(row.owner),
       })),
     },
-    uses: byAlias(summary.uses),
+    uses: new Map(
+      summary.uses.entries().map((
+        [name, count],
+      ) => [aliases.ownerName(name), count]),
+    ),
     savings: summary.savings.map((saving) => {
       const owner = saving.owner && aliases.owner(saving.owner);
       const largest = saving.largest.map((named) => ({

@@ -16,7 +16,7 @@ export interface OwnerTotal extends CostGroup<OwnerRow> {
   owner: Owner;
   /** Null for an owner that cannot be used, or an agent whose use cannot be told. */
   uses: number | null;
-  /** How many turns, and how many runs or sessions, carried it. Dry runs are not counted. */
+  /** How many turns, and how many runs or sessions, carried it. */
   turns: number;
   sessions: number;
 }
@@ -38,6 +38,8 @@ export function ownerRowsOf(
       const sum = sums.getOrInsert(keyOf(row), row);
       if (sum === row) continue;
       add(sum, row).countedTokens += row.countedTokens;
+      sum.turns += row.turns;
+      sum.sessions += row.sessions;
       sum.wasSent ||= row.wasSent;
       if (!namesSource(sum) && namesSource(row)) sum.owner = row.owner;
     }
@@ -63,25 +65,19 @@ export function ownerTotals(
   const byOwner = groupCosts(owned, ({ owner }) => ownerName(owner!));
   const plugins = new Set(owned.flatMap(({ owner }) => owner!.plugin ?? []));
   const uses = new Map<string, number>();
-  const turns = new Map<string, number>();
-  const sessions = new Map<string, number>();
   for (const summary of summaries) {
     for (const [name, count] of summary.uses) increase(uses, name, count);
-    for (const [name, count] of summary.dryRun ? [] : summary.turnsByOwner) {
-      increase(turns, name, count);
-      increase(sessions, name, 1);
-    }
   }
   const usesOf = usesFinder(uses, byOwner);
-  const owners = [...byOwner].map(([name, group]): OwnerTotal => {
+  const owners = [...byOwner.values()].map((group): OwnerTotal => {
     const fullest = group.rows.find(namesSource);
     const owner = withPlugin((fullest ?? group.rows[0]).owner!, plugins);
     return {
       ...group,
       owner,
       uses: usesOf(owner),
-      turns: turns.get(name) ?? 0,
-      sessions: sessions.get(name) ?? 0,
+      turns: sum(group.rows.map((row) => row.turns)),
+      sessions: sum(group.rows.map((row) => row.sessions)),
     };
   });
   for (const { owner, uses: count } of owners) {

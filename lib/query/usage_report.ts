@@ -35,6 +35,7 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
   const counted = real.length ? real : summaries;
   const total = totalOf(ownerRowsOf(counted));
   const { owners, uses } = ownerTotals(total.rows, summaries);
+  const offered = owners.filter(({ owner }) => USABLE.includes(owner.kind));
   return {
     summaries,
     turns,
@@ -42,10 +43,7 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
     measure: measureOf(total),
     dryRun: summaries.length > 0 && !real.length,
     owners: rankBy("tokens", owners),
-    findings: findingsOf(
-      real,
-      owners.filter(({ owner }) => USABLE.includes(owner.kind)),
-    ),
+    findings: real.length ? findingsOf(real, offered) : [],
     uses,
     beyondReplies: rounded(
       sumOrNull(summaries.map((summary) => summary.beyondReplies)),

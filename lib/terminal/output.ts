@@ -37,14 +37,19 @@ export async function* outputOf(
       ? rowsTable(report, rows, by, layout)
       : usageTable(report, layout);
   }
-  const lines = [
+  yield await toJsonLines([
     runLine(report, together),
     ...now && !rows ? [nowLine(now)] : [],
     ...comparison ? comparisonLines(comparison) : [],
-    ...rows?.map((row) => rowLine(row, by)) ??
-      [...limits.map(limitLine), ...usageLines(report, together).slice(1)],
-  ];
-  for (let at = 0; at < lines.length; at += OUTPUT_LINES) {
-    yield await toJsonLines(lines.slice(at, at + OUTPUT_LINES));
+    ...rows ? [] : limits.map(limitLine),
+  ]);
+  const lines = rows?.values().map((row) => rowLine(row, by)) ??
+    usageLines(report, together);
+  let piece: object[] = [];
+  for (const line of lines) {
+    if (piece.push(line) < OUTPUT_LINES) continue;
+    yield await toJsonLines(piece);
+    piece = [];
   }
+  yield await toJsonLines(piece);
 }

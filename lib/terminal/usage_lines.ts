@@ -13,15 +13,15 @@ import { FORMAT } from "../sizing/report.ts";
 import { findingLine } from "./finding_line.ts";
 import { shareFields, turnFields } from "./json_fields.ts";
 
-/** `together` is for a history or all runs, whose lines name their session or run. */
-export function usageLines(
+/** Yields the lines after the `run` line. `together` is for a history or all runs, whose lines name their session or run. */
+export function* usageLines(
   report: UsageReport,
   together: boolean,
-): object[] {
+): Generator<object> {
   const { summaries, turns, total, owners, findings, dryRun } = report;
   const isHistory = summaries[0].kind === "session";
   const each = (lines: (summary: SessionSummary) => object[]) =>
-    summaries.flatMap((summary) =>
+    summaries.values().flatMap((summary) =>
       lines(summary).map((line) =>
         together ? { ...line, [summary.kind]: summary.id } : line
       )
@@ -41,59 +41,56 @@ export function usageLines(
     ...!wasSent(group) && { tokens_sent: null },
     basis: basisOf(group),
   });
-  return [
-    runLine(report, together),
-    ...isHistory ? summaries.map(sessionLine) : [],
-    ...each((summary) =>
-      summary.turns.map((turn) => ({
-        type: "turn",
-        request: turn.request,
-        conversation: turn.conversation,
-        model: turn.labels.model,
-        started: isoTime(turn.started),
-        usage: turn.usage,
-        unreported_output_tokens: turn.estimatedTokens,
-        cost_usd: turn.isAnswered ? dollarsOf(turn) : null,
-      }))
-    ),
-    ...rankBy("tokens", groups.values()).map((group) => ({
-      type: "group",
-      name: group.rows[0].group,
-      ...figures(group),
-    })),
-    ...unused.map((total) => ({
-      type: "unused",
-      name: ownerName(total.owner),
-      ...figures(total),
-    })),
-    ...each((summary) =>
-      summary.misses.map((
-        { request, cause, path, name, reason, pauseMs, amount },
-      ) => ({
-        type: "cache_miss",
-        request,
-        cause,
-        path,
-        name,
-        cache_miss_reason: reason,
-        pause_ms: pauseMs! >= 0 ? pauseMs : null,
-        tokens: amount.tokens,
-        cost_usd: dollarsOf(amount),
-      }))
-    ),
-    ...owners.map((total) => ({
-      type: "owner",
-      name: ownerName(total.owner),
-      ...figures(total),
-      not_recorded_cost_usd: total.owner.kind === "unsized"
-        ? dollarsOfKind(total.rows, "unrecorded")
-        : undefined,
-      uses: total.uses,
-      plugin: total.owner.plugin ?? null,
-    })),
-    ...each(conversationLines),
-    ...findings.map(findingLine),
-  ];
+  if (isHistory) yield* summaries.values().map(sessionLine);
+  yield* each((summary) =>
+    summary.turns.map((turn) => ({
+      type: "turn",
+      request: turn.request,
+      conversation: turn.conversation,
+      model: turn.labels.model,
+      started: isoTime(turn.started),
+      usage: turn.usage,
+      unreported_output_tokens: turn.estimatedTokens,
+      cost_usd: turn.isAnswered ? dollarsOf(turn) : null,
+    }))
+  );
+  yield* rankBy("tokens", groups.values()).map((group) => ({
+    type: "group",
+    name: group.rows[0].group,
+    ...figures(group),
+  }));
+  yield* unused.map((total) => ({
+    type: "unused",
+    name: ownerName(total.owner),
+    ...figures(total),
+  }));
+  yield* each((summary) =>
+    summary.misses.map((
+      { request, cause, path, name, reason, pauseMs, amount },
+    ) => ({
+      type: "cache_miss",
+      request,
+      cause,
+      path,
+      name,
+      cache_miss_reason: reason,
+      pause_ms: pauseMs! >= 0 ? pauseMs : null,
+      tokens: amount.tokens,
+      cost_usd: dollarsOf(amount),
+    }))
+  );
+  yield* owners.values().map((total) => ({
+    type: "owner",
+    name: ownerName(total.owner),
+    ...figures(total),
+    not_recorded_cost_usd: total.owner.kind === "unsized"
+      ? dollarsOfKind(total.rows, "unrecorded")
+      : undefined,
+    uses: total.uses,
+    plugin: total.owner.plugin ?? null,
+  }));
+  yield* each(conversationLines);
+  yield* findings.map(findingLine);
 }
 
 export function runLine(report: UsageReport, together: boolean): object {

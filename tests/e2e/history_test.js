@@ -6,7 +6,7 @@ import {
 } from "@std/assert";
 import { join } from "@std/path";
 import { TRANSCRIPT_LINE_BYTES } from "../../limits.ts";
-import { usageLines } from "../../lib/terminal/usage_lines.ts";
+import { runLine, usageLines } from "../../lib/terminal/usage_lines.ts";
 import { toJsonLines } from "../../lib/base/json_lines.ts";
 import { openHistory } from "../../lib/history/history.ts";
 import { readHistory } from "../../lib/history/history_source.ts";
@@ -562,5 +562,8 @@ Deno.test("two threads give what one does, also where the last sessions are fork
     60 * 35,
     `${byBoth}warning: ${one.warnings}\n`,
   ]);
-  assertEquals(stdout, await toJsonLines(usageLines(one, true)));
+  assertEquals(
+    stdout,
+    await toJsonLines([runLine(one, true), ...usageLines(one, true)]),
+  );
 });

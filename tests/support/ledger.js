@@ -2,7 +2,7 @@
 import { savingsIn } from "../../lib/findings/findings.ts";
 import { createLedger } from "../../lib/ledger/ledger.ts";
 import { usageReportOf } from "../../lib/query/usage_report.ts";
-import { usageLines } from "../../lib/terminal/usage_lines.ts";
+import { runLine, usageLines } from "../../lib/terminal/usage_lines.ts";
 import { promptCache } from "./prompt_cache.js";
 import {
   assistant,
@@ -72,7 +72,7 @@ export function readTurns(turns) {
   const { summary, detail } = ledger.read({ kind: "run", id: "a" });
   const report = usageReportOf([summary]);
   const { run: [run], ...lines } = Object.groupBy(
-    usageLines(report, false),
+    [runLine(report, false), ...usageLines(report, false)],
     (line) => line.type,
   );
   return {
