@@ -160,7 +160,7 @@ function withoutWrite(
 function removeAdditions(file: string, writes: Write[]): void {
   for (const { exclusion, madeFolder } of writes) {
     if (exclusion) {
-      editText(exclusion.path, (list) => list.replace(exclusion.text, ""));
+      editText(exclusion.path, (list) => withoutLine(list, exclusion.text));
     }
     // This fails, as it should, if the folder has other files by now.
     if (madeFolder) attempt(() => Deno.removeSync(dirname(file)));
@@ -185,6 +185,17 @@ function exclusionOf(file: string): Write["exclusion"] {
   return list.split(/\r?\n/).includes(line)
     ? undefined
     : { path, text: `${/[^\n]$/.test(list) ? "\n" : ""}${line}\n` };
+}
+
+/** Takes a whole line out of a list. `added` is that line, after any line break that it needed. */
+function withoutLine(list: string, added: string): string {
+  const lines = list.split(/(?<=\n)/);
+  const at = lines.lastIndexOf(added.trimStart());
+  if (at < 0) return list;
+  // Once another line follows ours, the line break before it must stay.
+  return at === lines.length - 1
+    ? list.slice(0, -added.length)
+    : lines.toSpliced(at, 1).join("");
 }
 
 function editText(path: string, edit: (text: string) => string): void {

@@ -98,6 +98,23 @@ Deno.test("two writes to a new file are undone together, and leave nothing", () 
   assertEquals(excluded(), "*.log");
 });
 
+Deno.test("an undo takes only its own line out of git's list, and joins no others", () => {
+  const similar = "**/.claude/settings.local.json\n*.log\n";
+  const cases = [
+    { before: "*.log", added: "build/\n", after: "*.log\nbuild/\n" },
+    { before: similar, added: "", after: similar },
+    { before: similar, added: "build/", after: `${similar}build/` },
+  ];
+  for (const { before, added, after } of cases) {
+    const { root, file } = place({ ".git/info/exclude": before });
+    const list = join(root, ".git/info/exclude");
+    file.write(CUTS);
+    Deno.writeTextFileSync(list, added, { append: true });
+    file.undo();
+    assertEquals(Deno.readTextFileSync(list), after);
+  }
+});
+
 Deno.test("only a write whose entries are all missing stays on record", () => {
   const { path, records, file } = place({
     ".claude/settings.local.json": "{}",
