@@ -5,8 +5,7 @@ import type { Owner } from "../base/owner.ts";
 import { fileTrouble } from "../base/text.ts";
 import { warn } from "../cli/terminal.ts";
 import { basename, extname, join, SEPARATOR } from "../system/paths.ts";
-import { attempt } from "./places.ts";
-import { readJsonFile, readText } from "./setup.ts";
+import { attempt, readJsonFile, readText } from "./reading.ts";
 
 export interface Config {
   /** Its file, or the flag that gives it. */

@@ -1,12 +1,7 @@
 /** A running Claude Code that we put questions to. */
 import { delay } from "@std/async/delay";
 import { TextLineStream } from "@std/streams/text-line-stream";
-import {
-  CLIENT_STEP_MS,
-  ERROR_CHARS,
-  LAST_WORDS_MS,
-  SECRET_CHARS,
-} from "../../limits.ts";
+import { CLIENT_STEP_MS, ERROR_CHARS, LAST_WORDS_MS } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { asJson, type Json, tryJson } from "../base/json.ts";
 import { plain, shorten } from "../base/text.ts";
@@ -54,11 +49,10 @@ export function startDialogue(
 
   let lastWords = "";
   function fail(what: string): void {
-    const said = secrets.filter(({ length }) => length >= SECRET_CHARS / 2)
-      .reduce(
-        (text, secret) => text.replaceAll(secret, "[redacted]"),
-        lastWords,
-      );
+    const said = secrets.reduce(
+      (text, secret) => text.replaceAll(secret, "[redacted]"),
+      lastWords,
+    );
     const quote = said && `. It said: ${shorten(plain(said), ERROR_CHARS)}`;
     over.reject(new Failure(`${command[0]} ${what}${quote}`));
   }

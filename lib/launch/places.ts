@@ -1,4 +1,5 @@
 /** Where Claude Code keeps its settings. */
+import { asJson, type Json } from "../base/json.ts";
 import { variable } from "../sandbox/grants.ts";
 import {
   basename,
@@ -8,16 +9,23 @@ import {
   resolve,
   SEPARATOR,
 } from "../system/paths.ts";
+import {
+  exists,
+  namesIn,
+  readJsonFile,
+  realPathOf,
+  textOrEmpty,
+} from "./reading.ts";
 
-export interface Repository {
+interface Repository {
   root: string;
   /** The `.git` folder that all its worktrees share. */
   gitFolder: string;
 }
 
-export interface SettingsFile {
+interface SettingsFile {
   path: string;
-  /** As `--setting-sources` names it. The other two are always read. */
+  /** `--setting-sources` chooses among the first three. The last two are always read. */
   source: "user" | "project" | "local" | "global" | "managed";
 }
 
@@ -41,7 +49,7 @@ export function managedFolder(): string {
   return MANAGED[Deno.build.os] ?? "/etc/claude-code";
 }
 
-/** A path as it is shown: from this folder or from `~`, where it is below one. */
+/** Shortens a path for display, if it is below the current folder or the home folder. */
 export function shortPath(path: string): string {
   const [here, home] = [Deno.cwd(), homeFolder()].map((one) => one + SEPARATOR);
   if (path.startsWith(here)) return path.slice(here.length);
@@ -49,26 +57,37 @@ export function shortPath(path: string): string {
 }
 
 /** The file that the client saves its own state in, at every start. */
-export function stateFile(): string {
+function stateFile(): string {
   return resolve(variable("CLAUDE_CONFIG_DIR") ?? homeFolder(), ".claude.json");
 }
 
-/** This exists while the client saves its state. */
+/**
+ * Returns the client's state for each folder that it has been started in. The keys
+ * are this system's paths, though on Windows the client writes them with `/`.
+ */
+export function knownProjects(): Map<string, Json> {
+  const projects = Object.entries(asJson(readJsonFile(stateFile())?.projects));
+  return new Map(
+    projects.map(([folder, state]) => [resolve(folder), asJson(state)]),
+  );
+}
+
+/** The path that exists while the client saves its state. */
 export function stateLock(): string {
   return `${stateFile()}.lock`;
 }
 
 /** The git repository that holds a folder, if one does. */
-export function repositoryOf(root: string): Repository | undefined {
-  const dotGit = join(root, ".git");
-  if (!attempt(() => Deno.statSync(dotGit))) {
-    return dirname(root) === root ? undefined : repositoryOf(dirname(root));
-  }
+export function repositoryOf(start: string): Repository | undefined {
+  const root = withParents(start).find((path) => exists(join(path, ".git")));
+  if (!root) return undefined;
   const follow = (folder: string, file: string) => {
-    const text = attempt(() => Deno.readTextFileSync(join(folder, file)));
-    return text && resolve(folder, text.replace(/^gitdir:/, "").trim());
+    const text = textOrEmpty(join(folder, file));
+    return text
+      ? resolve(folder, text.replace(/^gitdir:/, "").trim())
+      : undefined;
   };
-  const own = follow(root, ".git") ?? dotGit;
+  const own = follow(root, ".git") ?? join(root, ".git");
   return { root, gitFolder: follow(own, "commondir") ?? own };
 }
 
@@ -89,8 +108,7 @@ export function settingsFolderOf(start: string): string {
   const repository = repositoryOf(start);
   if (!repository || Deno.build.os === "windows") return start;
   const checkout = mainCheckout(repository);
-  const home = attempt(() => Deno.realPathSync(homeFolder()));
-  return checkout === home ? start : checkout;
+  return checkout === realPathOf(homeFolder()) ? start : checkout;
 }
 
 /** The linked worktrees of the repository that holds a folder. */
@@ -98,9 +116,9 @@ export function worktreesOf(checkout: string): string[] {
   const repository = repositoryOf(checkout);
   if (!repository) return [];
   const list = join(repository.gitFolder, "worktrees");
-  return (attempt(() => [...Deno.readDirSync(list)]) ?? []).flatMap((entry) => {
-    const folder = join(list, entry.name);
-    const dotGit = attempt(() => Deno.readTextFileSync(join(folder, "gitdir")));
+  return namesIn(list).flatMap((name) => {
+    const folder = join(list, name);
+    const dotGit = textOrEmpty(join(folder, "gitdir"));
     return dotGit ? [dirname(resolve(folder, dotGit.trim()))] : [];
   });
 }
@@ -113,14 +131,13 @@ export function settingsFiles(): SettingsFile[] {
   const dropIns = join(managed, "managed-settings.d");
   const paths: Record<SettingsFile["source"], string[]> = {
     global: [stateFile()],
-    user: [join(configFolder(), "settings.json")],
+    user: [userSettings()],
     project: [resolve(".claude", "settings.json")],
     local: [...new Set([Deno.cwd(), ...roots])].map(localSettings),
     managed: [
       join(managed, "managed-settings.json"),
-      ...(attempt(() => [...Deno.readDirSync(dropIns)]) ?? [])
-        .filter(({ name }) => name.endsWith(".json"))
-        .map(({ name }) => join(dropIns, name)),
+      ...namesIn(dropIns).filter((name) => name.endsWith(".json"))
+        .map((name) => join(dropIns, name)),
     ],
   };
   return Object.entries(paths).flatMap(([source, some]) =>
@@ -128,21 +145,16 @@ export function settingsFiles(): SettingsFile[] {
   );
 }
 
+export function userSettings(): string {
+  return join(configFolder(), "settings.json");
+}
+
 export function localSettings(project: string): string {
   return join(project, ".claude", "settings.local.json");
 }
 
-/** The client also loads the skills, agents and memory of the folders above its own. */
+/** Lists a folder and those above it, whose skills, agents and memory the client loads too. */
 export function withParents(folder: string): string[] {
   const parent = dirname(folder);
   return parent === folder ? [folder] : [folder, ...withParents(parent)];
-}
-
-/** What `read` gives, or undefined where a file is missing or cannot be read. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

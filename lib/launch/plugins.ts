@@ -11,14 +11,13 @@ import {
 } from "../claude_code/plugins.ts";
 import { isAbsolute, join } from "../system/paths.ts";
 import { type Config, configsAt } from "./configs.ts";
-import { attempt, configFolder } from "./places.ts";
-import { readJsonFile } from "./setup.ts";
+import { configFolder } from "./places.ts";
+import { exists, readJsonFile } from "./reading.ts";
 
 /** What a plugin gives without being called, such as `hooks`, if anything. */
 export function uncalledIn(plugin: Plugin): string | undefined {
   const manifest = manifestOf(plugin);
-  const has = (path: string) =>
-    attempt(() => Deno.statSync(join(plugin.path, path)));
+  const has = (path: string) => exists(join(plugin.path, path));
   return UNCALLED.find(({ key, path }) => manifest[key] || path && has(path))
     ?.gives;
 }

@@ -3,8 +3,8 @@ import { delay } from "@std/async/delay";
 import { LOCK_WAIT_MS, POLL_MS } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
 import { messageOf } from "../base/text.ts";
-import { attempt } from "./places.ts";
 import { withoutNpmShim } from "./programs.ts";
+import { attempt, exists } from "./reading.ts";
 import { reaperCommand } from "./reaper.ts";
 
 /** As a shell has them. */
@@ -83,9 +83,7 @@ function treeKiller(
   child.status.then(() => hasEnded = true);
   return async () => {
     const deadline = Date.now() + LOCK_WAIT_MS;
-    while (attempt(() => Deno.statSync(lock)) && Date.now() < deadline) {
-      await delay(POLL_MS);
-    }
+    while (exists(lock) && Date.now() < deadline) await delay(POLL_MS);
     // Windows soon gives the id of a process that has ended to another one.
     if (hasEnded) return;
     await spawn(["taskkill", "/T", "/F", "/PID", `${child.pid}`], QUIET).status;

@@ -1,7 +1,7 @@
 /** Finding the file that a command's word names, as the system does. */
 import { isGranted, variable } from "../sandbox/grants.ts";
 import { DELIMITER, dirname, extname, join, resolve } from "../system/paths.ts";
-import { attempt } from "./places.ts";
+import { attempt, exists, textOrEmpty } from "./reading.ts";
 
 /** What Windows tries after a name, unless `PATHEXT` says otherwise. */
 const EXTENSIONS = ".com;.exe;.bat;.cmd";
@@ -29,8 +29,7 @@ export function withoutNpmShim(command: string[]): string[] {
   const path = Deno.build.os === "windows" && mayLook &&
     findProgram(command[0]);
   if (!path || !/\.cmd$/i.test(path)) return command;
-  const text = attempt(() => Deno.readTextFileSync(path)) ?? "";
-  const target = npmShimTarget(text, dirname(path));
+  const target = npmShimTarget(textOrEmpty(path), dirname(path));
   return target ? [...target, ...command.slice(1)] : command;
 }
 
@@ -45,7 +44,7 @@ export function npmShimTarget(
   if (!interpreter) return [path];
   if (!text.includes('SET "_prog=node"')) return undefined;
   const ownNode = join(folder, "node.exe");
-  return [attempt(() => Deno.statSync(ownNode)) ? ownNode : "node", path];
+  return [exists(ownNode) ? ownNode : "node", path];
 }
 
 function windowsNames(word: string): string[] {

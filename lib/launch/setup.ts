@@ -1,7 +1,7 @@
 /** What a command and the user's settings say about how Claude Code will start. */
-import { SCRIPT_BYTES } from "../../limits.ts";
+import { SCRIPT_BYTES, SECRET_CHARS } from "../../limits.ts";
 import { Failure } from "../base/exit.ts";
-import { asJson, isJson, type Json, tryJson } from "../base/json.ts";
+import { asJson, type Json, tryJson } from "../base/json.ts";
 import {
   clientWord,
   passesArguments,
@@ -21,9 +21,9 @@ import {
   variablesIn,
 } from "../claude_code/settings/routing.ts";
 import { isGranted, variable } from "../sandbox/grants.ts";
-import { resolve } from "../system/paths.ts";
-import { attempt, homeFolder, settingsFiles, stateFile } from "./places.ts";
+import { homeFolder, settingsFiles } from "./places.ts";
 import { findProgram } from "./programs.ts";
+import { attempt, readJsonFile, readText } from "./reading.ts";
 
 export interface Setup {
   /** The command, less its `--settings`. */
@@ -131,38 +131,13 @@ export function ownSettings({ flag, variables }: Setup): FlagSettings {
   return own;
 }
 
-/** The values that may be credentials, to keep them out of messages. */
+/** Lists the values that may be credentials, so that messages can leave them out. */
 export function secretsIn({ variables }: Setup): string[] {
   const inherited = Object.entries(isGranted("env") ? Deno.env.toObject() : {})
     .filter(([name]) => /KEY|TOKEN|SECRET|HEADERS/.test(name));
   return [...inherited, ...variables.flatMap(({ env }) => Object.entries(env))]
-    .map(([, value]) => String(value ?? ""));
-}
-
-/**
- * The client's state for each folder that it has been started in. The keys are
- * this system's paths, though on Windows the client writes them with `/`.
- */
-export function knownProjects(): Map<string, Json> {
-  const projects = Object.entries(asJson(readJsonFile(stateFile())?.projects));
-  return new Map(
-    projects.map(([folder, state]) => [resolve(folder), asJson(state)]),
-  );
-}
-
-/** The object in a file, or undefined for a file that the client would ignore. */
-export function readJsonFile(path: string): Json | undefined {
-  // Reading a pipe would take its text away from the client.
-  const text = attempt(() => Deno.statSync(path).isFile && readText(path));
-  const value = text && tryJson(text);
-  return isJson(value) ? value : undefined;
-}
-
-/** Reads UTF-8, or the UTF-16 that Windows PowerShell saves. The client reads both. */
-export function readText(path: string): string {
-  const bytes = Deno.readFileSync(path);
-  const encoding = bytes[0] === 0xff ? "utf-16le" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+    .map(([, value]) => String(value ?? ""))
+    .filter(({ length }) => length >= SECRET_CHARS / 2);
 }
 
 function isInline(flag: string): boolean {

@@ -27,7 +27,8 @@ import {
   withParents,
 } from "../launch/places.ts";
 import { configsOfPlugin, installedPlugins } from "../launch/plugins.ts";
-import { readJsonFile, type Setup } from "../launch/setup.ts";
+import { readJsonFile } from "../launch/reading.ts";
+import type { Setup } from "../launch/setup.ts";
 import { basename, join, resolve } from "../system/paths.ts";
 import type { PastUse } from "./candidates.ts";
 import type { Baseline } from "./sample.ts";

@@ -5,8 +5,7 @@ import { isCore } from "../claude_code/settings/switches.ts";
 import { cacheFolder } from "../history/cache/folder.ts";
 import { readHistory } from "../history/history_source.ts";
 import { transcriptsFolder } from "../history/transcript_files.ts";
-import { knownProjects } from "../launch/setup.ts";
-import { worktreesOf } from "../launch/places.ts";
+import { knownProjects, worktreesOf } from "../launch/places.ts";
 import { type UsageReport, usageReportOf } from "../query/usage_report.ts";
 import { otherProjectOf, type Scope } from "./scope.ts";
 

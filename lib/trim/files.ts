@@ -2,7 +2,7 @@
 import { Failure } from "../base/exit.ts";
 import { BadInput } from "../base/json.ts";
 import { fileTrouble } from "../base/text.ts";
-import { attempt } from "../launch/places.ts";
+import { attempt, realPathOf } from "../launch/reading.ts";
 import { dirname } from "../system/paths.ts";
 
 const OWNER_MAY_WRITE = 0o200;
@@ -53,7 +53,7 @@ export function replaceFile(path: string, text: string): void {
       attempt(() => Deno.chownSync(draft, info.uid, info.gid));
       Deno.chmodSync(draft, info.mode!);
     }
-    Deno.renameSync(draft, realPath(path));
+    Deno.renameSync(draft, realPathOf(path) ?? path);
   } catch (error) {
     removeDraft(path);
     throw new BadInput(`cannot be written: ${fileTrouble(error)}`);
@@ -66,11 +66,7 @@ export function removeDraft(path: string): void {
 }
 
 function draftOf(path: string): string {
-  return `${realPath(path)}.claudetto-draft`;
-}
-
-function realPath(path: string): string {
-  return attempt(() => Deno.realPathSync(path)) ?? path;
+  return `${realPathOf(path) ?? path}.claudetto-draft`;
 }
 
 /** Turns a `BadInput` into a failure that names the file. */

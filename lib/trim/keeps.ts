@@ -10,7 +10,7 @@ import { SWITCHES } from "../claude_code/settings/switches.ts";
 import { shellWord } from "../cli/shell.ts";
 import { warn } from "../cli/terminal.ts";
 import { settingsFiles, shortPath } from "../launch/places.ts";
-import { readJsonFile } from "../launch/setup.ts";
+import { readJsonFile } from "../launch/reading.ts";
 import type { PastUse } from "./candidates.ts";
 import { type Cut, kept, type Verdict } from "./plan.ts";
 import { recordsFolder } from "./scope.ts";

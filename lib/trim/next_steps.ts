@@ -1,5 +1,5 @@
 /** The command lines that `trim` points to when it is done. */
-import { BUDGET_ROOM, SECRET_CHARS } from "../../limits.ts";
+import { BUDGET_ROOM } from "../../limits.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { dayOf } from "../base/time.ts";
 import { looksSecret } from "../claude_code/settings/flag_settings.ts";
@@ -26,8 +26,7 @@ export function nextSteps(
   setup: Setup,
   { after }: TrimResult,
 ): NextSteps {
-  const secrets = secretsIn(setup)
-    .filter(({ length }) => length >= SECRET_CHARS / 2);
+  const secrets = secretsIn(setup);
   const line = (...words: string[]) =>
     ["claudetto-capture", ...words.map((word) => shown(word, secrets))].join(
       " ",

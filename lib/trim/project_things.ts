@@ -4,8 +4,8 @@ import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import { definitionsIn } from "../launch/configs.ts";
-import { attempt, configFolder, withParents } from "../launch/places.ts";
-import { knownProjects, readJsonFile } from "../launch/setup.ts";
+import { configFolder, knownProjects, withParents } from "../launch/places.ts";
+import { readJsonFile, realPathOf } from "../launch/reading.ts";
 import { join } from "../system/paths.ts";
 
 /** By the owner's name: the first of `folders`, or of those above them, that has one. */
@@ -14,11 +14,10 @@ export function projectThings(folders: string[]): Map<string, string> {
   const serversIn = (config?: Json) =>
     Object.keys(asJson(config?.mcpServers))
       .map((name) => `mcp:${serverNamed(name)}`);
-  const real = (path: string) => attempt(() => Deno.realPathSync(path));
   const things = new Map<string, string>();
   for (const folder of new Set(folders.flatMap(withParents))) {
     const claude = join(folder, ".claude");
-    const isUsers = real(claude) === real(configFolder());
+    const isUsers = realPathOf(claude) === realPathOf(configFolder());
     const names = [
       ...serversIn(readJsonFile(join(folder, ".mcp.json"))),
       ...serversIn(privateTo.get(folder)),

@@ -4,12 +4,13 @@ import type { SettingsSource } from "../claude_code/settings/overrides.ts";
 import { isInside } from "../claude_code/transcript/worktrees.ts";
 import type { TrimArgs } from "../cli/args.ts";
 import {
-  attempt,
   configFolder,
   localSettings,
   repositoryOf,
   settingsFolderOf,
+  userSettings,
 } from "../launch/places.ts";
+import { exists } from "../launch/reading.ts";
 import { join } from "../system/paths.ts";
 import { type EditableSettings, settingsFile } from "./settings_file.ts";
 
@@ -61,15 +62,11 @@ export function otherProjectOf(
   const [start, inRepository] = [session.project, session.repository]
     .map((path) => path?.replace(maskSecrets(project), () => project));
   // A worktree that was removed no longer says which repository it was of.
-  const isGone = !attempt(() => Deno.statSync(start!));
+  const isGone = !exists(start!);
   const folder = settingsFolderOf(isGone && inRepository || start!);
   return isInside(folder, project) && isInside(project, folder)
     ? undefined
     : folder;
-}
-
-export function userSettings(): string {
-  return join(configFolder(), "settings.json");
 }
 
 export function recordsFolder(): string {

@@ -8,7 +8,8 @@ import {
   type SettingEntry,
   type Settings,
 } from "../claude_code/settings/switches.ts";
-import { attempt, repositoryOf } from "../launch/places.ts";
+import { repositoryOf } from "../launch/places.ts";
+import { attempt, exists, textOrEmpty } from "../launch/reading.ts";
 import { dirname, join, relative, SEPARATOR } from "../system/paths.ts";
 import {
   addEntries,
@@ -89,7 +90,7 @@ function writeSettings(
   record.writes.push({
     changes,
     blank: old?.trim() ? undefined : old ?? null,
-    madeFolder: !attempt(() => Deno.statSync(dirname(file))),
+    madeFolder: !exists(dirname(file)),
     exclusion,
   });
   saveRecord(records, file, record);
@@ -180,7 +181,7 @@ function exclusionOf(file: string): Write["exclusion"] {
   const repository = repositoryOf(dirname(file));
   if (!repository) return undefined;
   const path = join(repository.gitFolder, "info", "exclude");
-  const list = attempt(() => Deno.readTextFileSync(path)) ?? "";
+  const list = textOrEmpty(path);
   const line = `/${relative(repository.root, file).replaceAll(SEPARATOR, "/")}`;
   return list.split(/\r?\n/).includes(line)
     ? undefined
@@ -199,6 +200,6 @@ function withoutLine(list: string, added: string): string {
 }
 
 function editText(path: string, edit: (text: string) => string): void {
-  const old = attempt(() => Deno.readTextFileSync(path)) ?? "";
+  const old = textOrEmpty(path);
   if (edit(old) !== old) withFileName(path, () => replaceFile(path, edit(old)));
 }

@@ -1,9 +1,10 @@
 /** `trim --undo`. */
 import { FEW_ROWS } from "../../limits.ts";
 import { commandIn } from "../cli/shell.ts";
-import { attempt } from "../launch/places.ts";
+import { userSettings } from "../launch/places.ts";
+import { exists } from "../launch/reading.ts";
 import { dirname } from "../system/paths.ts";
-import { recordsFolder, type Scope, userSettings } from "./scope.ts";
+import { recordsFolder, type Scope } from "./scope.ts";
 import type { Undone } from "./settings_file.ts";
 import { allRecords, projectOf } from "./undo_record.ts";
 
@@ -82,5 +83,5 @@ function howToUndo(path: string): string[] {
 }
 
 function isGone(path: string): boolean {
-  return !attempt(() => Deno.statSync(dirname(path)));
+  return !exists(dirname(path));
 }

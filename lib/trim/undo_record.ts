@@ -4,7 +4,7 @@
  */
 import * as v from "valibot";
 import { BadInput, parseJson } from "../base/json.ts";
-import { attempt } from "../launch/places.ts";
+import { attempt, namesIn, textOrEmpty } from "../launch/reading.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { basename, dirname, join, SEPARATOR } from "../system/paths.ts";
 import { hasEntry, valueEdits } from "./edit.ts";
@@ -76,7 +76,7 @@ export function saveRecord(
     });
     withFileName(path, () => replaceFile(path, `${text}\n`));
   }
-  if ((isEmpty || oldPath !== path) && exists(oldPath)) {
+  if ((isEmpty || oldPath !== path) && isFileOrLink(oldPath)) {
     Deno.removeSync(oldPath);
   }
   // This fails, as it should, while other records are there.
@@ -85,11 +85,8 @@ export function saveRecord(
 
 /** A damaged one is left out here, and named when its own file is asked for. */
 export function allRecords(folder: string): UndoRecord[] {
-  return (attempt(() => [...Deno.readDirSync(folder)]) ?? [])
-    .filter(({ name }) => /^undo-\w+\.json$/.test(name))
-    .flatMap(({ name }) =>
-      attempt(() => parseRecord(join(folder, name))) ?? []
-    );
+  return namesIn(folder).filter((name) => /^undo-\w+\.json$/.test(name))
+    .flatMap((name) => attempt(() => parseRecord(join(folder, name))) ?? []);
 }
 
 /** The folder that holds the `.claude` of a settings file. */
@@ -104,9 +101,9 @@ function hasMovedTo(file: string, record: UndoRecord): boolean {
   // A move to another disk makes a new folder, but mostly keeps its name.
   const mayBeSame = !folderId ||
     basename(projectOf(old)) === basename(projectOf(file));
-  const text = attempt(() => Deno.readTextFileSync(file)) ?? "";
+  const text = textOrEmpty(file);
   const changes = writes.flatMap((write) => valueEdits(write.changes));
-  return mayBeSame && !exists(old) && changes.length > 0 &&
+  return mayBeSame && !isFileOrLink(old) && changes.length > 0 &&
     changes.every((change) => hasEntry(text, change));
 }
 
@@ -134,6 +131,6 @@ export function recordPath(folder: string, file: string): string {
   return join(folder, `undo-${fingerprint(file).toString(16)}.json`);
 }
 
-function exists(path: string): boolean {
+function isFileOrLink(path: string): boolean {
   return Boolean(attempt(() => Deno.lstatSync(path)));
 }
