@@ -7,7 +7,7 @@ import { dirname } from "../system/paths.ts";
 
 const OWNER_MAY_WRITE = 0o200;
 
-/** A file's exact text, or undefined if there is none. Throws a `BadInput` if it could not be replaced. */
+/** Returns a file's exact text, or undefined if there is no file. Throws a `BadInput` if replacing it is unsafe. */
 export function readReplaceable(path: string): string | undefined {
   const info = attempt(() => Deno.statSync(path));
   if (!info) {
@@ -56,7 +56,7 @@ export function replaceFile(path: string, text: string): void {
     Deno.renameSync(draft, realPathOf(path) ?? path);
   } catch (error) {
     removeDraft(path);
-    throw new BadInput(`cannot be written: ${fileTrouble(error)}`);
+    throw leftAlone(path, `cannot be written: ${fileTrouble(error)}`);
   }
 }
 
@@ -74,7 +74,10 @@ export function withFileName<T>(path: string, step: () => T): T {
   try {
     return step();
   } catch (error) {
-    if (!(error instanceof BadInput)) throw error;
-    throw new Failure(`${path} ${error.message}. It was left as it is`);
+    throw error instanceof BadInput ? leftAlone(path, error.message) : error;
   }
+}
+
+function leftAlone(path: string, why: string): Failure {
+  return new Failure(`${path} ${why}. It was left as it is`);
 }

@@ -12,7 +12,7 @@ import {
 } from "../launch/places.ts";
 import { exists } from "../launch/reading.ts";
 import { join } from "../system/paths.ts";
-import { type EditableSettings, settingsFile } from "./settings_file.ts";
+import { EditableSettings } from "./settings_file.ts";
 
 export interface Scope {
   /** The folder that holds the project's settings. Unset for all projects. */
@@ -26,7 +26,7 @@ export interface Scope {
 
 export function scopeOf(name: TrimArgs["scope"]): Scope {
   if (name === "user") {
-    const file = settingsFile(userSettings(), recordsFolder());
+    const file = new EditableSettings(userSettings(), recordsFolder());
     return { file, source: "userSettings" };
   }
   const repository = repositoryOf(Deno.cwd());
@@ -34,7 +34,7 @@ export function scopeOf(name: TrimArgs["scope"]): Scope {
   const isInWorktree = repository &&
     ![repository.root, Deno.cwd()].includes(project);
   const fileIn = (folder: string) =>
-    settingsFile(localSettings(folder), recordsFolder());
+    new EditableSettings(localSettings(folder), recordsFolder());
   return {
     project,
     file: fileIn(project),

@@ -42,111 +42,107 @@ export interface Undone {
   record?: string;
 }
 
-export interface EditableSettings {
-  path: string;
-  /** Fails if `write` would refuse the file. */
-  check(): void;
-  write(settings: Settings): void;
-  undoLatest(): void;
-  /** Undoes every write, and forgets what was kept. */
-  undo(): Undone;
-  /** The names of the owners that are never to be cut here. */
-  kept(): string[];
-  keep(names: string[]): void;
-}
+/** A settings file, together with its undo record in the folder `records`. */
+export class EditableSettings {
+  constructor(readonly path: string, private readonly records: string) {}
 
-/** `records` is the folder for the record. */
-export function settingsFile(file: string, records: string): EditableSettings {
-  function keep(names: string[]): void {
-    saveRecord(records, file, { ...readRecord(records, file), kept: names });
+  /** Returns the text, or undefined if there is no file. Fails if `write` would refuse the file. */
+  read(): string | undefined {
+    return withFileName(this.path, () => {
+      const text = readReplaceable(this.path);
+      if (text?.trim()) checkSettings(text);
+      return text;
+    });
   }
-  return {
-    path: file,
-    check: () => void readSettings(file),
-    write: (settings) => writeSettings(file, records, settings),
-    undoLatest: () => void undoWrites(file, records, 1),
-    undo() {
-      const undone = undoWrites(file, records, Infinity);
-      keep([]);
-      return undone;
-    },
-    kept: () => readRecord(records, file).kept,
-    keep,
-  };
-}
 
-function writeSettings(
-  file: string,
-  records: string,
-  settings: Settings,
-): void {
-  const old = readSettings(file);
-  const { text, changes } = withFileName(
-    file,
-    () => addEntries(old?.trim() ? old : EMPTY, entriesOf(settings)),
-  );
-  const exclusion = old === undefined ? exclusionOf(file) : undefined;
-  const record = readRecord(records, file);
-  record.writes.push({
-    changes,
-    blank: old?.trim() ? undefined : old ?? null,
-    madeFolder: !exists(dirname(file)),
-    exclusion,
-  });
-  saveRecord(records, file, record);
-  try {
-    if (exclusion) editText(exclusion.path, (list) => list + exclusion.text);
-    withFileName(file, () => replaceFile(file, text));
-  } catch (error) {
-    removeAdditions(file, record.writes.splice(-1));
-    saveRecord(records, file, record);
-    throw error;
+  /** Returns the names of the owners that are never to be cut here. */
+  kept(): string[] {
+    return readRecord(this.records, this.path).kept;
   }
-}
 
-/**
- * Undoes the latest `most` writes. One whose entries are all missing stays on
- * record, because `git stash pop` or another branch can bring them back.
- */
-function undoWrites(file: string, records: string, most: number): Undone {
-  const record = readRecord(records, file);
-  const { writes } = record;
-  const latest = writes.splice(Math.max(0, writes.length - most)).reverse();
-  if (!latest.length) return { changed: false, missing: [] };
+  keep(kept: string[]): void {
+    const { path, records } = this;
+    saveRecord(records, path, { ...readRecord(records, path), kept });
+  }
 
-  const old = readSettings(file);
-  let text = old;
-  const missing: SettingEntry[] = [];
-  const [undone, postponed]: Write[][] = [[], []];
-  for (const write of latest) {
-    const entries = valueEdits(write.changes);
-    // A later write may have added the same entry again, so the old text counts too.
-    const absent = entries.filter((entry) =>
-      ![text, old].some((one) => hasEntry(one ?? "", entry))
+  write(settings: Settings): void {
+    const { path, records } = this;
+    const old = this.read();
+    const { text, changes } = withFileName(
+      path,
+      () => addEntries(old?.trim() ? old : EMPTY, entriesOf(settings)),
     );
-    missing.unshift(...absent);
-    if (absent.length && absent.length === entries.length) {
-      postponed.unshift(write);
-    } else {
-      text = withoutWrite(text, write);
-      undone.push(write);
+    const exclusion = old === undefined ? exclusionOf(path) : undefined;
+    const record = readRecord(records, path);
+    record.writes.push({
+      changes,
+      blank: old?.trim() ? undefined : old ?? null,
+      madeFolder: !exists(dirname(path)),
+      exclusion,
+    });
+    saveRecord(records, path, record);
+    try {
+      if (exclusion) editText(exclusion.path, (list) => list + exclusion.text);
+      replaceFile(path, text);
+    } catch (error) {
+      removeAdditions(path, record.writes.splice(-1));
+      saveRecord(records, path, record);
+      throw error;
     }
   }
-  removeDraft(file);
-  if (text === undefined) {
-    if (old !== undefined) Deno.removeSync(file);
-    removeAdditions(file, undone);
-  } else if (text !== old) withFileName(file, () => replaceFile(file, text));
-  writes.push(...postponed);
-  saveRecord(records, file, record);
-  return {
-    changed: text !== old,
-    missing,
-    record: postponed.length ? recordPath(records, file) : undefined,
-  };
+
+  /** Undoes every write, and forgets what was kept. */
+  undo(): Undone {
+    const undone = this.undoLatest(Infinity);
+    this.keep([]);
+    return undone;
+  }
+
+  /**
+   * Undoes the latest `most` writes. One whose entries are all missing stays on
+   * record, because `git stash pop` or another branch can bring them back.
+   */
+  undoLatest(most: number): Undone {
+    const { path, records } = this;
+    const record = readRecord(records, path);
+    const { writes } = record;
+    const latest = writes.splice(Math.max(0, writes.length - most)).reverse();
+    if (!latest.length) return { changed: false, missing: [] };
+
+    const old = this.read();
+    let text = old;
+    const missing: SettingEntry[] = [];
+    const [undone, postponed]: Write[][] = [[], []];
+    for (const write of latest) {
+      const entries = valueEdits(write.changes);
+      // A later write may have added the same entry again, so the old text counts too.
+      const absent = entries.filter((entry) =>
+        ![text, old].some((one) => hasEntry(one ?? "", entry))
+      );
+      missing.unshift(...absent);
+      if (absent.length && absent.length === entries.length) {
+        postponed.unshift(write);
+      } else {
+        text = withoutWrite(text, write);
+        undone.push(write);
+      }
+    }
+    removeDraft(path);
+    if (text === undefined) {
+      if (old !== undefined) Deno.removeSync(path);
+      removeAdditions(path, undone);
+    } else if (text !== old) replaceFile(path, text);
+    writes.push(...postponed);
+    saveRecord(records, path, record);
+    return {
+      changed: text !== old,
+      missing,
+      record: postponed.length ? recordPath(records, path) : undefined,
+    };
+  }
 }
 
-/** The text with a write taken out. Undefined stands for no file. */
+/** Returns the text with a write taken out. Undefined stands for no file. */
 function withoutWrite(
   text: string | undefined,
   { changes, blank }: Write,
@@ -168,15 +164,7 @@ function removeAdditions(file: string, writes: Write[]): void {
   }
 }
 
-function readSettings(file: string): string | undefined {
-  return withFileName(file, () => {
-    const text = readReplaceable(file);
-    if (text?.trim()) checkSettings(text);
-    return text;
-  });
-}
-
-/** Git's `info/exclude` is not tracked, as a `.gitignore` would be. */
+/** Returns the line that hides a new file from git. It goes in `info/exclude`, since a `.gitignore` is tracked. */
 function exclusionOf(file: string): Write["exclusion"] {
   const repository = repositoryOf(dirname(file));
   if (!repository) return undefined;
@@ -201,5 +189,5 @@ function withoutLine(list: string, added: string): string {
 
 function editText(path: string, edit: (text: string) => string): void {
   const old = textOrEmpty(path);
-  if (edit(old) !== old) withFileName(path, () => replaceFile(path, edit(old)));
+  if (edit(old) !== old) replaceFile(path, edit(old));
 }

@@ -58,7 +58,8 @@ export async function runTrim(task: Task): Promise<TrimResult> {
   const { args, scope } = task;
   const choices = choicesOf(args, scope.file.kept());
   const keeps = { typed: choicesOf(args, []).keep, all: choices.keep };
-  if (args.write) scope.file.check();
+  // Refuse a file that cannot be written before any trial is spent on it.
+  if (args.write) scope.file.read();
   const history = await readEvidence(scope, args.since);
   history.warnings.forEach(warn);
   const elsewhere = otherProjectsNote(scope, history.otherProjects);
@@ -167,7 +168,7 @@ async function tryAndWrite(
     const written = { after: after.sample.tokens, written: file.path };
     return { result: { ...result, ...written }, before };
   } catch (error) {
-    file.undoLatest();
+    file.undoLatest(1);
     throw error;
   }
 }

@@ -74,7 +74,7 @@ export function saveRecord(
       file,
       folderId: folderIdOf(file),
     });
-    withFileName(path, () => replaceFile(path, `${text}\n`));
+    replaceFile(path, `${text}\n`);
   }
   if ((isEmpty || oldPath !== path) && isFileOrLink(oldPath)) {
     Deno.removeSync(oldPath);

@@ -2,7 +2,7 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { dirname, join } from "@std/path";
 import { cpSync, existsSync, readdirSync } from "node:fs";
-import { settingsFile } from "../../lib/trim/settings_file.ts";
+import { EditableSettings } from "../../lib/trim/settings_file.ts";
 import { cli, ROOT, run, scratch } from "../support/process.js";
 
 const LOCAL = ".claude/settings.local.json";
@@ -14,7 +14,7 @@ function written(files = {}) {
   const [HOME, project] = [scratch(), join(scratch(), "my orchard")];
   cpSync(scratch(files), project, { recursive: true });
   const records = join(HOME, ".claude/claudetto-capture");
-  settingsFile(join(project, LOCAL), records).write(CUTS);
+  new EditableSettings(join(project, LOCAL), records).write(CUTS);
   const undo = async (cwd, ...flags) => {
     const { code, stdout, stderr } = await cli(["trim", "--undo", ...flags], {
       cwd,
@@ -34,7 +34,7 @@ Deno.test("after a rename, edits and another write, all is undone", async () => 
   Deno.renameSync(project, renamed);
   const file = join(renamed, LOCAL);
   Deno.writeTextFileSync(file, read(file).replace(/,\s*"Monitor"/, ""));
-  settingsFile(file, records).write({ promptCacheTtl: "1h" });
+  new EditableSettings(file, records).write({ promptCacheTtl: "1h" });
   assertMatch(await undo(renamed), /^Took/);
   assertEquals([readdirSync(renamed), existsSync(records)], [[".git"], false]);
   assertEquals(read(renamed, ".git/info/exclude"), "*.log\n");
@@ -97,7 +97,9 @@ Deno.test("entries of a file that was moved aside are undone once it is back", a
 
 Deno.test("from the other scope, the message gives the command", async () => {
   const { HOME, project, records, undo } = written();
-  settingsFile(join(HOME, ".claude/settings.json"), records).write(CUTS);
+  new EditableSettings(join(HOME, ".claude/settings.json"), records).write(
+    CUTS,
+  );
   const command = /^ {2}claudetto-capture trim --undo --scope user$/m;
   assertMatch(await undo(project), command);
   assertMatch(await undo(project, "--json"), command);

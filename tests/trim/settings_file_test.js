@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { merged } from "../../lib/claude_code/settings/flag_settings.ts";
 import { entriesOf } from "../../lib/claude_code/settings/switches.ts";
 import { addEntries, revert } from "../../lib/trim/edit.ts";
-import { settingsFile } from "../../lib/trim/settings_file.ts";
+import { EditableSettings } from "../../lib/trim/settings_file.ts";
 import { scratch } from "../support/process.js";
 
 const CUTS = {
@@ -17,7 +17,7 @@ const add = (text, settings = CUTS) => addEntries(text, entriesOf(settings));
 function place(files) {
   const [root, records] = [scratch(files), join(scratch(), "records")];
   const path = join(root, ".claude/settings.local.json");
-  return { root, path, records, file: settingsFile(path, records) };
+  return { root, path, records, file: new EditableSettings(path, records) };
 }
 
 Deno.test("entries follow the file's layout", () => {
