@@ -2,32 +2,27 @@
 import {
   type Configuration,
   isInForce,
-  type SettingsSource,
-  whyNotWrite,
 } from "../claude_code/settings/overrides.ts";
 import type { Settings } from "../claude_code/settings/switches.ts";
 import type { Finding, FindingKind } from "../findings/findings.ts";
 import type { Sample } from "./sample.ts";
 
-export interface Advised
-  extends Pick<Finding, "kind" | "amount" | "evidence" | "givesUp"> {
+export type Advised = Finding & {
   settings: Settings;
   /** Why it is not written. */
   whySkipped?: string;
-}
+};
 
 export function advisedIn(
   findings: Finding[],
   kinds: FindingKind[],
 ): Advised[] {
-  return findings.flatMap(({ kind, settings, amount, evidence, givesUp }) =>
-    kind !== "unused" && kinds.includes(kind) && settings
-      ? { kind, settings, amount, evidence, givesUp }
-      : []
+  return findings.filter((one): one is Advised =>
+    one.kind !== "unused" && kinds.includes(one.kind) && Boolean(one.settings)
   );
 }
 
-/** A sentence on why a kind has no setting. An old client or a cloud provider leaves the change to the user. */
+/** Says why a kind has no setting. With an old client or a cloud provider, that is a step to take by hand. */
 export function whyNotAdvised(
   findings: Finding[],
   kind: FindingKind,
@@ -35,17 +30,6 @@ export function whyNotAdvised(
 ): string {
   const byHand = findings.find((one) => one.kind === kind && one.action);
   return byHand?.action ?? `The history of ${project} advises no such setting.`;
-}
-
-export function checkedAgainst(
-  advised: Advised[],
-  target: SettingsSource,
-  client: Configuration,
-): Advised[] {
-  return advised.map((one) => ({
-    ...one,
-    whySkipped: whyNotWrite(one.settings, target, client),
-  }));
 }
 
 export function toApply(advised: Advised[]): Advised[] {

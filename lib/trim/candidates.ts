@@ -5,21 +5,13 @@ import { plural } from "../base/text.ts";
 import { isCore } from "../claude_code/settings/switches.ts";
 import type { OwnerTotal } from "../query/owners.ts";
 import type { UsageReport } from "../query/usage_report.ts";
+import type { Choices } from "./choices.ts";
 
 export type PastUse = Pick<UsageReport, "owners" | "uses">;
 
-/** What the user asked for. Owners are spelled as the prompt spells them. */
-export interface Choices {
-  /** Whether to cut what went unused. */
-  unused: boolean;
-  /** By this `--keep`, or an earlier one that still holds. */
-  keep: Owner[];
-  cut: Owner[];
-}
-
 export interface Candidate {
   owner: Owner;
-  /** Why it is one. */
+  /** Why it might be cut. */
   reason: string;
   /** Whether `--cut` names it. */
   asked: boolean;

@@ -12,66 +12,63 @@ import { warn } from "../cli/terminal.ts";
 import { settingsFiles, shortPath } from "../launch/places.ts";
 import { readJsonFile } from "../launch/reading.ts";
 import type { PastUse } from "./candidates.ts";
+import type { Choices } from "./choices.ts";
 import { type Cut, kept, type Verdict } from "./plan.ts";
 import { recordsFolder } from "./scope.ts";
 import type { Baseline } from "./sample.ts";
 import { readRecord } from "./undo_record.ts";
 
-export interface Keeps {
-  /** On this command line. */
-  typed: Owner[];
-  /** With those of earlier writes. */
-  all: Owner[];
-}
-
-/** The names that `--keep` can mean. */
-export function namesOnOffer(history: PastUse, setup?: Baseline): Set<string> {
-  const owners = [...history.owners, ...setup?.sample.owners.values() ?? []]
+/** Lists the names that `--keep` can mean. `now` is missing if no trial ran. */
+export function namesOnOffer(history: PastUse, now?: Baseline): Set<string> {
+  const owners = [...history.owners, ...now?.sample.owners.values() ?? []]
     .map(({ owner }) => owner).filter(({ kind }) => SWITCHES[kind]);
   return new Set([
     ...owners.map(ownerName),
-    ...setup?.servers.map(({ name }) => `mcp:${serverNamed(name)}`) ?? [],
-    ...(setup?.plugins.map(({ name }) => name) ??
+    ...now?.servers.map(({ name }) => `mcp:${serverNamed(name)}`) ?? [],
+    ...(now?.plugins.map(({ name }) => name) ??
       owners.flatMap(({ plugin }) => plugin ?? []))
       .map((name) => `plugin:${name}`),
   ]);
 }
 
-/** One of an earlier write may name a thing that is gone, so it stops only the cut that it may mean. */
+/**
+ * Fails if a kept name looks like a typo. One from an earlier write may name a thing
+ * that is gone since, so it fails only if it resembles something about to be cut.
+ */
 export function refuseMistyped(
-  { typed, all }: Keeps,
+  { keep, keepTyped }: Choices,
   offered: Set<string>,
   cuts: Cut[],
 ): void {
   const going = cuts.filter(({ asked }) => !asked)
     .flatMap(({ owner, members }) => [ownerName(owner), ...members]);
-  const notKept = offered.difference(new Set(all.map(ownerName)));
-  for (const owner of all) {
+  const notKept = offered.difference(new Set(keep.map(ownerName)));
+  for (const owner of keep) {
     const name = ownerName(owner);
     if (offered.has(name) || fileThatCuts(owner)) continue;
-    const isTyped = typed.some((one) => ownerName(one) === name);
+    const isTyped = keepTyped.some((one) => ownerName(one) === name);
     const meant = nearest(owner, isTyped ? [...notKept] : going);
     if (!meant) continue;
-    const keep = `--keep ${shellWord(meant)}`;
+    const flag = `--keep ${shellWord(meant)}`;
     throw misuse(
       isTyped
-        ? `--keep ${name} names nothing. Did you mean ${keep}? Nothing was changed`
+        ? `--keep ${name} names nothing. Did you mean ${flag}? Nothing was changed`
         : `an earlier --keep ${name} names nothing, and may mean ${meant}. ` +
-          `Add ${keep} or --cut ${shellWord(meant)}. Nothing was changed`,
+          `Add ${flag} or --cut ${shellWord(meant)}. Nothing was changed`,
     );
   }
 }
 
-/** Lists those that are really on, and warns of the others on this command line. */
+/** Lists the kept owners that exist and are on. Warns of any other that was typed. */
 export function keptVerdicts(
-  { typed, all }: Keeps,
+  { keep, keepTyped }: Choices,
   offered: Set<string>,
 ): Verdict[] {
-  for (const owner of typed) {
+  for (const owner of keepTyped) {
     const why = whyNotKept(owner, offered);
     if (why) warn(`--keep ${ownerName(owner)} ${why}`);
   }
-  return all.filter((owner) => !whyNotKept(owner, offered))
+  return keep.filter((owner) => !whyNotKept(owner, offered))
     .map((owner) => kept(owner, "named by --keep"));
 }
 
@@ -93,7 +90,7 @@ function whyNotKept(owner: Owner, offered: Set<string>): string | undefined {
   }`;
 }
 
-/** A name in another case or of another kind, without its plugin's, or a slip of the keys away. */
+/** Finds a name that differs only by case, by kind, by its plugin's prefix or by a typo. */
 function nearest(owner: Owner, names: string[]): string | undefined {
   const typed = (owner.name ?? "").toLowerCase();
   const lettersOf = (text: string) => [...text].sort().join("");
@@ -109,10 +106,11 @@ function nearest(owner: Owner, names: string[]): string | undefined {
     : undefined;
 }
 
+/** Finds the settings file that turns an owner off already, if one does. */
 function fileThatCuts(owner: Owner) {
   const files = settingsFiles().filter(({ source }) => source !== "global")
     .map((file) => ({ ...file, settings: readJsonFile(file.path) ?? {} }));
-  // Lists add up. Of a map's entries, that of the strongest file counts.
+  // The lists of all files add up, but for a key in a map only the strongest file counts.
   const strongest = files.findLast(({ settings }) =>
     isOnIn(settings, owner) !== undefined
   );
@@ -132,7 +130,7 @@ function isListedIn(settings: Json, { kind, name }: Owner): boolean {
   return Boolean(rule) && has(asJson(settings.permissions).deny, rule);
 }
 
-/** Undefined if the settings say nothing of the skill or its plugin. */
+/** Returns undefined if the settings say nothing of the skill or its plugin. */
 function isOnIn(settings: Json, owner: Owner): boolean | undefined {
   const full = ownerName(owner);
   const override = owner.kind === "skill" &&

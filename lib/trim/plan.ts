@@ -10,12 +10,8 @@ import {
   SWITCHES,
   whySpared,
 } from "../claude_code/settings/switches.ts";
-import {
-  type Candidate,
-  candidatesIn,
-  type Choices,
-  type PastUse,
-} from "./candidates.ts";
+import { type Candidate, candidatesIn, type PastUse } from "./candidates.ts";
+import type { Choices } from "./choices.ts";
 import type { Dependency } from "./dependencies.ts";
 import { type Sample, tokensIn } from "./sample.ts";
 

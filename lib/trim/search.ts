@@ -4,7 +4,7 @@ import { sum } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
 import { formatInteger } from "../base/text.ts";
 import { type Harm, harmsOf, SKILL_LIST, suspectsOf } from "./harm.ts";
-import type { Cut, Plan, Verdict } from "./plan.ts";
+import { type Cut, kept, type Plan, type Verdict } from "./plan.ts";
 import { type Sample, steadyTokens, tokensIn } from "./sample.ts";
 
 /** Starts the client with some cuts. Gives its prompt, or the cuts whose settings it refuses. */
@@ -18,10 +18,11 @@ export interface SearchResult {
 
 export async function search(
   before: Sample,
-  { cuts, kept, needed }: Plan,
+  plan: Plan,
   trial: Trial,
 ): Promise<SearchResult> {
-  const verdicts = [...kept];
+  let { cuts } = plan;
+  const verdicts = [...plan.kept];
   /** The harms that cuts were found to outweigh. */
   const outweighed = new Set<string>();
   /** For a cut that makes something else grow: its share of that growth. */
@@ -33,13 +34,11 @@ export async function search(
 
   const others = (some: Cut[]) => cuts.filter((cut) => !some.includes(cut));
   function drop(some: Cut[], reason: string, tokens: number | null): void {
-    for (const { owner } of some) {
-      verdicts.push({ owner, status: "kept", tokens, reason });
-    }
+    verdicts.push(...some.map(({ owner }) => kept(owner, reason, tokens)));
     cuts = others(some);
   }
 
-  /** Undefined once the trials have run out. */
+  /** Tries all cuts but these. Returns undefined once the trials have run out. */
   async function tryWithout(some: Cut[]) {
     const key = others(some).map(({ owner }) => ownerName(owner)).join("\n");
     if (!tried.has(key) && trialsLeft()) {
@@ -48,9 +47,9 @@ export async function search(
     return tried.get(key);
   }
 
-  /** The fewest cuts that a trial has shown a harm to end without. */
+  /** Finds the smallest group of cuts that a trial shows to cause a harm. */
   async function culpritsOf(harm: Harm, after: Sample): Promise<Cut[]> {
-    /** The share of the harm that goes with some cuts: 0 if that is not known. */
+    /** Returns the share of the harm that ends without these cuts, or 0 if that is not known. */
     async function blame(some: Cut[]): Promise<number> {
       const sample = await tryWithout(some);
       if (!sample || "refused" in sample) return 0;
@@ -93,7 +92,7 @@ export async function search(
       drop(culprits, `${subject} makes ${what} grow by ${growth}`, tokens);
     } else {
       outweighed.add(harm.name);
-      // Not from `saving`: without these cuts, another one may backfire.
+      // `saving` cannot give this, because without these cuts another one may backfire.
       const growth = harm.in(after) - harm.in(without);
       const freed = sum(culprits.map((cut) => freedBy(cut, before, after)));
       for (const cut of culprits) {
@@ -118,7 +117,7 @@ export async function search(
       continue;
     }
     const idle = cuts.filter((cut) => freedBy(cut, before, after) <= 0);
-    const harm = harmsOf(before, after, needed)
+    const harm = harmsOf(before, after, plan.needed)
       .find(({ name, lost }) => lost || !outweighed.has(name));
     if (idle.length) {
       drop(idle, "turning it off saves nothing with this Claude Code", 0);
@@ -138,7 +137,7 @@ export async function search(
   }
 }
 
-/** Why the prompt with the written settings is not what was found, if it is not. */
+/** Says how the prompt with the written settings falls short of what the search found, if it does. */
 export function whyUnconfirmed(
   before: Sample,
   { cuts, after }: SearchResult,

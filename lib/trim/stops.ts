@@ -1,46 +1,37 @@
 /** What no longer works after a cut, in a few words. */
-import type { Owner } from "../base/owner.ts";
+import { type OwnerKind, ownerName } from "../base/owner.ts";
 import { dependentOf, type Verdict } from "./plan.ts";
 
-const OF_TOOL = new Map([
-  ["CronCreate", "scheduled prompts, and a timed /loop"],
-  ["CronDelete", "cancelling a scheduled prompt"],
-  ["CronList", "listing scheduled prompts"],
-  ["EnterWorktree", "Claude moving into a git worktree"],
-  ["ExitWorktree", "Claude leaving a git worktree"],
-  ["ListAgents", "finding other agents to message"],
-  ["Monitor", "watching a background command"],
-  ["NotebookEdit", "editing Jupyter notebooks"],
-  ["ReportFindings", "a code review's list of findings"],
-  ["ScheduleWakeup", "a self-paced /loop"],
-  ["SendMessage", "messages to other agents"],
-  ["TaskStop", "Claude stopping a background task"],
-  ["WebFetch", "fetching web pages"],
-  ["WebSearch", "searching the web"],
-  ["Workflow", "scripted workflows of many agents"],
+const BY_NAME = new Map([
+  ["agent:statusline-setup", "/statusline"],
+  ["tool:CronCreate", "scheduled prompts, and a timed /loop"],
+  ["tool:CronDelete", "cancelling a scheduled prompt"],
+  ["tool:CronList", "listing scheduled prompts"],
+  ["tool:EnterWorktree", "Claude moving into a git worktree"],
+  ["tool:ExitWorktree", "Claude leaving a git worktree"],
+  ["tool:ListAgents", "finding other agents to message"],
+  ["tool:Monitor", "watching a background command"],
+  ["tool:NotebookEdit", "editing Jupyter notebooks"],
+  ["tool:ReportFindings", "a code review's list of findings"],
+  ["tool:ScheduleWakeup", "a self-paced /loop"],
+  ["tool:SendMessage", "messages to other agents"],
+  ["tool:TaskStop", "Claude stopping a background task"],
+  ["tool:WebFetch", "fetching web pages"],
+  ["tool:WebSearch", "searching the web"],
+  ["tool:Workflow", "scripted workflows of many agents"],
 ]);
 
-export function whatStops({ owner, breaks }: Verdict): string {
-  return breaks ? dependentOf(breaks) : featureOf(owner);
-}
+const BY_KIND: Partial<Record<OwnerKind, string>> = {
+  tool: "Claude calling this tool",
+  agent: "Claude handing work to this agent",
+  skill: "Claude picking it; you can still type it",
+  mcp: "the server, with its tools and prompts",
+  plugin: "its skills, agents, servers and hooks",
+  memory: "Claude reading it and its imports",
+};
 
-function featureOf({ kind, name }: Owner): string {
-  switch (kind) {
-    case "tool":
-      return OF_TOOL.get(name) ?? "Claude calling this tool";
-    case "agent":
-      return name === "statusline-setup"
-        ? "/statusline"
-        : "Claude handing work to this agent";
-    case "skill":
-      return "Claude picking it; you can still type it";
-    case "mcp":
-      return "the server, with its tools and prompts";
-    case "plugin":
-      return "its skills, agents, servers and hooks";
-    case "memory":
-      return "Claude reading it and its imports";
-    default:
-      return "nothing, as it has no switch";
-  }
+export function whatStops({ owner, breaks }: Verdict): string {
+  if (breaks) return dependentOf(breaks);
+  return BY_NAME.get(ownerName(owner)) ?? BY_KIND[owner.kind] ??
+    "nothing, as it has no switch";
 }

@@ -20,13 +20,17 @@ export interface TrialProxyOptions {
   line: MessagePort;
 }
 
-/** For each trial: that its request has come, how many parts are counted, then its size or why it has none. */
-export type TrialNotice = "request" | { done: number; total: number } | {
+export interface Measured {
   sample: Sample;
   whyUncounted?: string;
-} | {
-  error: string;
-};
+}
+
+/** A trial reports that its request has come, then its progress, then its size or an error. */
+export type TrialNotice =
+  | "request"
+  | { done: number; total: number }
+  | Measured
+  | { error: string };
 
 export async function run(
   { upstream, count, line }: TrialProxyOptions,

@@ -34,12 +34,17 @@ import { ownSettings, secretsIn, type Setup } from "../launch/setup.ts";
 import { clientVariables, flagRefused } from "../launch/start.ts";
 import { type Grants, keepOnly, variable } from "../sandbox/grants.ts";
 import type { Job } from "../sandbox/sandbox.ts";
-import type { TrialNotice, TrialProxyOptions } from "./trial_proxy.ts";
+import type { Trial } from "./search.ts";
+import type {
+  Measured,
+  TrialNotice,
+  TrialProxyOptions,
+} from "./trial_proxy.ts";
 
 export interface Trials {
   /** `purpose` is shown as progress. */
-  plain(purpose: string): Promise<Baseline>;
-  withCuts(cuts: Cut[]): Promise<Sample | { refused: Cut[] }>;
+  withoutCuts(purpose: string): Promise<Baseline>;
+  withCuts: Trial;
 }
 
 /** Starts the job in `trial_proxy.ts`. */
@@ -100,7 +105,7 @@ export async function openTrials(
       );
       // The client gets no prompt until it has shown that it will send it to us.
       inForce = settingsInForce(
-        await ahead(client.ask("get_settings"), request),
+        await beforeAnyRequest(client.ask("get_settings"), request),
       );
       const refused = cuts.filter((cut) =>
         isRefused(cut.settings, settings, inForce.refused)
@@ -112,7 +117,7 @@ export async function openTrials(
           "a trial would call a model: a policy, or a --settings that the command adds, sends Claude Code past the proxy",
         );
       }
-      await ahead(connected(client, first?.servers), request);
+      await beforeAnyRequest(waitForServers(client, first?.servers), request);
       client.say(PROMPT);
       [inventory] = await Promise.all([
         client.hear(inventoryIn),
@@ -135,7 +140,7 @@ export async function openTrials(
   }
 
   return {
-    plain: (purpose) => trial([], purpose) as ReturnType<Trials["plain"]>,
+    withoutCuts: (purpose) => trial([], purpose) as Promise<Baseline>,
     async withCuts(cuts) {
       const outcome = await trial(cuts, `with ${plural(cuts.length, "cut")}`);
       return "sample" in outcome ? outcome.sample : outcome;
@@ -168,12 +173,10 @@ async function startProxy(
 
   return {
     url: `http://127.0.0.1:${port}`,
-    /** Begins a trial: `request` is its first one with tools, and `sized` is that one's size. */
+    /** Begins a trial. `request` resolves at its first request with tools, and `sized` once that is measured. */
     expect() {
       const request = Promise.withResolvers<void>();
-      const sized = Promise.withResolvers<
-        { sample: Sample; whyUncounted?: string }
-      >();
+      const sized = Promise.withResolvers<Measured>();
       sized.promise.catch(() => {});
       signal.onabort = () => sized.reject(signal.reason);
       job.failure.catch(sized.reject);
@@ -193,7 +196,7 @@ async function startProxy(
   };
 }
 
-/** Our arguments come last, so that they beat the user's. */
+/** Returns the command for a trial. Our arguments come last, so that they beat the user's. */
 function commandOf(
   { command, clientAt, settings }: Setup,
   flag: string,
@@ -209,12 +212,16 @@ function commandOf(
     ...CONTROL_ARGS,
     ...INTERACTIVE.args,
     ...hasMode ? [] : INTERACTIVE.modeArgs,
-    ...["--settings", flag],
+    "--settings",
+    flag,
   ];
 }
 
 /** Waits for a step that precedes our prompt. A request that comes first is not ours to measure. */
-function ahead<T>(step: Promise<T>, request: Promise<void>): Promise<T> {
+function beforeAnyRequest<T>(
+  step: Promise<T>,
+  request: Promise<void>,
+): Promise<T> {
   const unasked = request.then(() => {
     throw new Failure(
       "a request came before the trial gave a prompt. Check that the command starts Claude Code with the arguments that we add, and that no hook starts another",
@@ -223,8 +230,8 @@ function ahead<T>(step: Promise<T>, request: Promise<void>): Promise<T> {
   return Promise.race([step, unasked]);
 }
 
-/** Waits for the MCP servers, but not again for one that `atFirst` was waited for in vain. */
-async function connected(
+/** Waits for the MCP servers to connect, except those that were still pending in the first trial. */
+async function waitForServers(
   client: Dialogue,
   atFirst: Server[] = [],
 ): Promise<void> {
@@ -258,7 +265,7 @@ function warnOfMissing(servers: Server[]): void {
   }
 }
 
-/** A server that comes and goes would pass for the effect of a cut. */
+/** Fails if a server came or went, since that would pass for the effect of a cut. */
 function checkSameServers(atFirst: Server[], now: Server[]): void {
   const changed = now.find((server) =>
     atFirst.some((was) =>

@@ -3,7 +3,10 @@ import { FEW_ROWS, TRIALS } from "../../limits.ts";
 import { EXIT, Failure } from "../base/exit.ts";
 import { ownerName } from "../base/owner.ts";
 import { messageOf, plural } from "../base/text.ts";
-import type { Configuration } from "../claude_code/settings/overrides.ts";
+import {
+  type Configuration,
+  whyNotWrite,
+} from "../claude_code/settings/overrides.ts";
 import type { TrimArgs } from "../cli/args.ts";
 import { interrupted } from "../cli/signals.ts";
 import { tell, warn } from "../cli/terminal.ts";
@@ -15,21 +18,15 @@ import { need } from "../sandbox/grants.ts";
 import {
   type Advised,
   advisedIn,
-  checkedAgainst,
   toApply,
   whyNotAdvised,
   whyNotInForce,
 } from "./advised.ts";
-import { candidatesIn, type Choices } from "./candidates.ts";
-import { choicesOf } from "./choices.ts";
+import { candidatesIn } from "./candidates.ts";
+import { type Choices, choicesOf } from "./choices.ts";
 import { readDependencies } from "./dependencies.ts";
 import { foldersIn, readEvidence, whyNoneUnused } from "./evidence.ts";
-import {
-  type Keeps,
-  keptVerdicts,
-  namesOnOffer,
-  refuseMistyped,
-} from "./keeps.ts";
+import { keptVerdicts, namesOnOffer, refuseMistyped } from "./keeps.ts";
 import { dependentOf, type Plan, planOf } from "./plan.ts";
 import { projectThings } from "./project_things.ts";
 import { NO_RESULT, resultOf, type TrimResult } from "./result.ts";
@@ -46,18 +43,16 @@ export interface Task {
   startJob: StartTrialJob;
 }
 
-/** What it knows before any trial. */
+/** A task, with all that is known before any trial. */
 interface Prepared extends Task {
   history: UsageReport;
   choices: Choices;
-  keeps: Keeps;
   advised: Advised[];
 }
 
 export async function runTrim(task: Task): Promise<TrimResult> {
   const { args, scope } = task;
   const choices = choicesOf(args, scope.file.kept());
-  const keeps = { typed: choicesOf(args, []).keep, all: choices.keep };
   // Refuse a file that cannot be written before any trial is spent on it.
   if (args.write) scope.file.read();
   const history = await readEvidence(scope, args.since);
@@ -72,10 +67,10 @@ export async function runTrim(task: Task): Promise<TrimResult> {
   const hasCandidates = candidatesIn(history, choices).length > 0;
 
   const { result, before } = hasCandidates || advised.length
-    ? await tryAndWrite({ ...task, history, choices, keeps, advised })
+    ? await tryAndWrite({ ...task, history, choices, advised })
       .catch((error) => {
         if (error instanceof Failure && error.code === EXIT.usage) throw error;
-        // The shell's codes for a missing command are for when we stand in for it.
+        // Exit with 1: only a launch passes on the shell's codes for a missing command.
         throw new Failure(messageOf(error));
       })
     : { result: NO_RESULT, before: undefined };
@@ -88,7 +83,7 @@ export async function runTrim(task: Task): Promise<TrimResult> {
     ...result,
     verdicts: [
       ...result.verdicts,
-      ...keptVerdicts(keeps, namesOnOffer(history, before)),
+      ...keptVerdicts(choices, namesOnOffer(history, before)),
     ],
     notes: [
       ...choices.unused && !hasCandidates
@@ -134,17 +129,17 @@ async function tryAndWrite(
     `Starting Claude Code up to ${TRIALS} times. Each trial starts your MCP servers\n` +
       "and start-up hooks, and calls no model.",
   );
-  const before = await trials.plain("as it is now");
+  const before = await trials.withoutCuts("as it is now");
   const found = await search(
     before.sample,
     planFor(task, before),
     trials.withCuts,
   );
-  const advised = checkedAgainst(
-    task.advised,
-    source,
-    configurationOf(task, before),
-  );
+  const client = configurationOf(task, before);
+  const advised = task.advised.map((one) => ({
+    ...one,
+    whySkipped: whyNotWrite(one.settings, source, client),
+  }));
   const result = resultOf(history, before.sample, found, advised);
   if (!args.write || !Object.keys(result.settings).length) {
     return { result, before };
@@ -153,7 +148,7 @@ async function tryAndWrite(
   stop.signal.throwIfAborted();
   file.write(result.settings);
   try {
-    const after = await trials.plain("with the settings as written");
+    const after = await trials.withoutCuts("with the settings as written");
     const why = whyUnconfirmed(before.sample, found, after.sample) ??
       whyNotInForce(
         toApply(advised),
@@ -183,14 +178,11 @@ function planFor(task: Prepared, baseline: Baseline): Plan {
     dependencies: readDependencies(folders, setup, history, baseline),
     projectThings: scope.project ? undefined : projectThings(folders),
   });
-  refuseMistyped(task.keeps, namesOnOffer(history, baseline), plan.cuts);
+  refuseMistyped(choices, namesOnOffer(history, baseline), plan.cuts);
   for (const { owner, breaks } of plan.cuts) {
     if (!breaks) continue;
-    warn(
-      `${dependentOf(breaks)} names ${
-        ownerName(owner)
-      }, and will not work without it`,
-    );
+    const name = ownerName(owner);
+    warn(`${dependentOf(breaks)} names ${name}, and will not work without it`);
   }
   return plan;
 }
