@@ -1,7 +1,6 @@
 /** Reading the files that configure Claude Code: settings, skills, agents and memory. */
 import { parse } from "@std/yaml/parse";
 import { asJson, asText, type Json } from "../base/json.ts";
-import type { Owner } from "../base/owner.ts";
 import { fileTrouble } from "../base/text.ts";
 import { warn } from "../cli/terminal.ts";
 import { basename, extname, join, SEPARATOR } from "../system/paths.ts";
@@ -11,10 +10,10 @@ export interface Config {
   /** Its file, or the flag that gives it. */
   where: string;
   content: Json;
-  /** All of a file that is not JSON. */
+  /** The whole text, if the file is not JSON. */
   text?: string;
-  /** The skill or agent that it is a file of, by each name that this may have. */
-  defines?: Owner[];
+  /** For a file of a skill or an agent, the names that it may go by, such as `skill:tdd`. */
+  defines?: string[];
   /** The plugin that it comes with. */
   plugin?: string;
 }
@@ -36,7 +35,7 @@ export const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?\n)---/;
 const MARKDOWN = /\.md$/;
 const SCRIPT_OR_TEXT = /\.(md|txt|sh|bash|zsh|ps1|cmd|bat|py|rb|[cm]?[jt]s)$/;
 
-/** `folder` is a project's `.claude`, or the user's. */
+/** Reads all of a project's `.claude` folder, or of the user's. */
 export function configsIn(folder: string): Config[] {
   return [
     ...IN_CLAUDE_FOLDER.flatMap((name) => configsAt(join(folder, name))),
@@ -45,36 +44,32 @@ export function configsIn(folder: string): Config[] {
   ];
 }
 
-/** The files of the skills, commands and agents in a `.claude` folder. */
+/** Reads the files of the skills, commands and agents in a `.claude` folder. */
 export function definitionsIn(folder: string): Config[] {
-  return ["agents", "commands", "skills"].flatMap((name) =>
-    configsAt(join(folder, name)).map((config) => ({
-      ...config,
-      defines: definedBy(
-        config,
-        name,
-        config.where.slice(join(folder, name).length + 1),
-      ),
-    }))
-  );
+  return ["agents", "commands", "skills"].flatMap((name) => {
+    const top = join(folder, name);
+    return configsAt(top)
+      .map((config) => ({ ...config, defines: namesDefinedBy(config, top) }));
+  });
 }
 
-/** `path` is the file's below the folder `agents`, `commands` or `skills`. */
-function definedBy({ content }: Config, folder: string, path: string): Owner[] {
+/** `top` is the folder `agents`, `commands` or `skills` that holds the file. */
+function namesDefinedBy({ content, where }: Config, top: string): string[] {
+  const [folder, path] = [basename(top), where.slice(top.length + 1)];
   const steps = path.replace(MARKDOWN, "").split(SEPARATOR);
   const byPath = folder === "skills" ? steps[0] : steps.join(":");
   const hasName = folder === "agents" || basename(path) === "SKILL.md";
   const kind = folder === "agents" ? "agent" : "skill";
   return [byPath, hasName ? asText(content.name) : ""].filter(Boolean)
-    .map((name) => ({ kind, name }));
+    .map((name) => `${kind}:${name}`);
 }
 
-/** Those at the top of a project. */
+/** Reads the memory files at the top of a project. */
 export function memoryIn(folder: string): Config[] {
   return MEMORY_FILES.flatMap((name) => configsAt(join(folder, name)));
 }
 
-/** A file, or the `wanted` files below a folder. None if it is not there. */
+/** Reads a file, or the `wanted` files below a folder. A missing path gives none. */
 export function configsAt(
   path: string,
   wanted = MARKDOWN,
@@ -113,7 +108,7 @@ function unread(path: string, why: string): [] {
   return [];
 }
 
-/** Key by key, since the client forgives a description that is no valid YAML. */
+/** Parses key by key if the whole fails, since the client forgives a description that is not valid YAML. */
 export function frontMatterOf(text: string): Json {
   const yaml = FRONT_MATTER.exec(text)?.[1] ?? "";
   const whole = attempt(() => parse(yaml));

@@ -16,13 +16,13 @@ import { spawnTied } from "./process.ts";
 export interface Dialogue extends AsyncDisposable {
   say(line: Json): void;
   ask(question: Question): Promise<Json>;
-  /** The next line that `pick` makes something of. */
+  /** Waits for the next line for which `pick` returns a value, and returns that value. */
   hear<T>(pick: (line: Json) => T | undefined): Promise<T>;
-  /** Waits for `step`. Fails if the client ends or hangs first, as do the others. */
+  /** Waits for `step`. Like `ask` and `hear`, it fails if the client ends or hangs first. */
   during<T>(step: Promise<T>): Promise<T>;
 }
 
-export interface DialogueOptions {
+interface DialogueOptions {
   env: Record<string, string>;
   /** Values that the client's error messages must not show. */
   secrets: string[];
@@ -75,11 +75,8 @@ export function startDialogue(
     // What it started could hold its pipes open.
     await end();
     await Promise.race([Promise.allSettled(output), delay(LAST_WORDS_MS)]);
-    fail(
-      `${
-        signal ? `was killed by ${signal}` : `exited with code ${code}`
-      } before it sent a request`,
-    );
+    const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+    fail(`${how} before it sent a request`);
   });
 
   const dialogue: Dialogue = {
@@ -103,15 +100,9 @@ export function startDialogue(
         }),
       ),
     during(step) {
-      const timer = setTimeout(
-        () =>
-          fail(
-            `did nothing for ${
-              stepMs / 1000
-            } s, and was ended. Check that it starts Claude Code with the arguments that we add, and that no start-up hook hangs`,
-          ),
-        stepMs,
-      );
+      const hung = `did nothing for ${stepMs / 1000} s, and was ended. ` +
+        "Check that it starts Claude Code with the arguments that we add, and that no start-up hook hangs";
+      const timer = setTimeout(() => fail(hung), stepMs);
       return Promise.race([step, over.promise])
         .finally(() => clearTimeout(timer));
     },

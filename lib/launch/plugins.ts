@@ -22,9 +22,9 @@ export function uncalledIn(plugin: Plugin): string | undefined {
     ?.gives;
 }
 
-/** Its manifest, hooks, settings, skills and agents. */
+/** Reads a plugin's manifest, hooks, settings, skills and agents. */
 export function configsOfPlugin(plugin: Plugin): Config[] {
-  // One that is built in has no files.
+  // A built-in plugin has no files.
   if (!isAbsolute(plugin.path)) return [];
   const manifest = manifestOf(plugin);
   const paths = CONFIGS.flatMap(({ key, path }) => [path, manifest[key]].flat())
@@ -37,7 +37,7 @@ export function configsOfPlugin(plugin: Plugin): Config[] {
   ].map((config) => ({ ...config, plugin: plugin.name }));
 }
 
-/** Those of all projects, on or off. */
+/** Lists the plugins of all projects, whether they are on or off. */
 export function installedPlugins(): Plugin[] {
   const { plugins } = readJsonFile(join(configFolder(), INSTALLED)) ?? {};
   return Object.entries(asJson(plugins)).flatMap(([key, copies]) =>

@@ -7,7 +7,7 @@ import { withoutNpmShim } from "./programs.ts";
 import { attempt, exists } from "./reading.ts";
 import { reaperCommand } from "./reaper.ts";
 
-/** As a shell has them. */
+/** The exit codes that a shell gives for these failures. */
 const CANNOT_EXECUTE = 126;
 const NOT_FOUND = 127;
 

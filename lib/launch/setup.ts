@@ -26,7 +26,7 @@ import { findProgram } from "./programs.ts";
 import { attempt, readJsonFile, readText } from "./reading.ts";
 
 export interface Setup {
-  /** The command, less its `--settings`. */
+  /** The command without its `--settings`. */
   command: string[];
   /** Which of its words starts Claude Code, if we can tell that one does. */
   clientAt?: number;
@@ -53,7 +53,8 @@ export function readSetup(given: string[]): Setup {
   const wanted = takeOption(command, "--setting-sources").values.at(-1);
   const files = (complete ? settingsFiles() : [])
     .filter(({ source }) =>
-      `global,managed,${wanted ?? source}`.includes(source)
+      ["global", "managed"].includes(source) ||
+      (wanted ?? source).includes(source)
     )
     .map(({ path, source }) => ({
       where: path,
@@ -99,7 +100,7 @@ export function readSetup(given: string[]): Setup {
   };
 }
 
-/** The user's own `--settings`, ready for ours to be merged in. */
+/** Returns the user's own `--settings`, ready for ours to be merged in. Fails if that is not safe. */
 export function ownSettings({ flag, variables }: Setup): FlagSettings {
   if (flag === undefined) return { settings: {}, env: {} };
   const settings = readFlag(flag);
@@ -148,7 +149,7 @@ function readFlag(flag: string): Json | undefined {
   return isInline(flag) ? tryJson(flag) as Json : readJsonFile(flag);
 }
 
-/** The script that a word names, if it is short or is Claude Code under another name. */
+/** Reads the script that a word names. A large file is only checked for being Claude Code under another name. */
 function readScript(
   word = "",
 ): { text: string; isClient: boolean } | undefined {

@@ -8,7 +8,10 @@ import {
   MCP_WAIT,
   settingsInForce,
 } from "../claude_code/control.ts";
-import { merged } from "../claude_code/settings/flag_settings.ts";
+import {
+  type FlagSettings,
+  merged,
+} from "../claude_code/settings/flag_settings.ts";
 import { BASE_URL, routeOf } from "../claude_code/settings/routing.ts";
 import type { CaptureArgs } from "../cli/args.ts";
 import { warn } from "../cli/terminal.ts";
@@ -17,14 +20,11 @@ import { startDialogue } from "./dialogue.ts";
 import { stateLock } from "./places.ts";
 import { ownSettings, readSetup, secretsIn, type Setup } from "./setup.ts";
 
-export interface Start {
-  command: string[];
-  env: Record<string, string>;
-}
-
 export interface StartPlan {
   /** How to start the command, once the proxy has its address. */
-  behind(url: string): Promise<Start>;
+  behind(
+    url: string,
+  ): Promise<{ command: string[]; env: Record<string, string> }>;
   /** What to add to "no request came", if the command itself does not fail. */
   doubt: string;
 }
@@ -37,8 +37,8 @@ export function planStart(args: CaptureArgs): StartPlan {
   const { dryRun, port } = args;
   const setup = readSetup(args.command);
   const { clientAt, complete } = setup;
-  const env = clientVariables();
-  if (dryRun && !isSet(MCP_WAIT)) env[MCP_WAIT] = `${MCP_WAIT_MS}`;
+  const variables = clientVariables();
+  if (dryRun && !isSet(MCP_WAIT)) variables[MCP_WAIT] = `${MCP_WAIT_MS}`;
   if (dryRun && !complete) {
     warn(
       `without --allow-read and --allow-env the command's setup is not checked: ${UNCHECKED}, to a model`,
@@ -55,7 +55,7 @@ export function planStart(args: CaptureArgs): StartPlan {
     takesSettings: clientAt !== undefined,
   });
   if (route.by === "nothing") bypassed(route.why);
-  let own: ReturnType<typeof ownSettings> | undefined;
+  let own: FlagSettings | undefined;
   try {
     if (route.by === "our flag") own = ownSettings(setup);
   } catch (error) {
@@ -65,27 +65,24 @@ export function planStart(args: CaptureArgs): StartPlan {
   return {
     doubt: complete ? "" : `: ${UNCHECKED}`,
     async behind(url) {
-      const start = {
-        command: args.command,
-        env: { ...env, ...own?.env, [BASE_URL]: url },
-      };
+      const env = { ...variables, ...own?.env, [BASE_URL]: url };
       const flag = own
         ? JSON.stringify(merged(own.settings, { env: { [BASE_URL]: url } }))
         : setup.flag;
-      if (own) {
-        start.command = setup.command
-          .toSpliced(clientAt! + 1, 0, "--settings", flag!);
-      }
+      // One invalid value in the user's `--settings` would void the route with it.
       const restsOnUser = (own || route.by === "their flag") && setup.flag;
       if (dryRun && restsOnUser && clientAt !== undefined) {
-        await checkTaken(setup, flag!, start.env);
+        await checkTaken(setup, flag!, env);
       }
-      return start;
+      const command = own
+        ? setup.command.toSpliced(clientAt! + 1, 0, "--settings", flag!)
+        : args.command;
+      return { command, env };
     },
   };
 }
 
-/** The variables that a client needs behind any proxy of ours, but for its address. */
+/** Returns the variables that a client needs behind any proxy of ours, apart from the proxy's address. */
 export function clientVariables(): Record<string, string> {
   const env: Record<string, string> = {
     ENABLE_TOOL_SEARCH: variable("ENABLE_TOOL_SEARCH") ?? "true",
@@ -101,7 +98,7 @@ export function clientVariables(): Record<string, string> {
   return env;
 }
 
-/** For a `--settings` that the client ignores, and with it the route to us. */
+/** The failure for a client that ignores its `--settings`, which hold the route to us. */
 export function flagRefused(refused: string[]): Failure {
   return new Failure(
     "Claude Code ignores its --settings, so a model could be called. " +
@@ -134,7 +131,7 @@ async function checkTaken(
   if (!tookFlag) throw flagRefused(refused);
 }
 
-/** False also where the grant leaves the variable out. */
+/** A variable that we have no grant to read counts as not set. */
 function isSet(name: string): boolean {
   return isGranted("env", name) && variable(name) !== undefined;
 }

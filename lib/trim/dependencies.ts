@@ -40,7 +40,7 @@ export interface Dependency extends Reference {
   plugin?: string;
 }
 
-/** `folders` are those that the client is started in, within the scope. */
+/** Reads all configuration that applies in `folders`, which are where the client is started. */
 export function readDependencies(
   folders: string[],
   setup: Setup,
@@ -51,14 +51,15 @@ export function readDependencies(
   const added = takeOption(setup.command, "--add-dir").values;
   const projects = [...folders, ...added.map((path) => resolve(path))]
     .flatMap(withParents);
+  const roots = [...new Set([...projects, managedFolder()])];
   const claudeFolders = new Set([
-    ...[...projects, managedFolder()].map((path) => join(path, ".claude")),
+    ...roots.map((path) => join(path, ".claude")),
     configFolder(),
   ]);
   const configs: Config[] = [
     ...[...claudeFolders].flatMap(configsIn),
     ...settingsFiles().flatMap(({ path }) => configsAt(path)),
-    ...[...new Set([...projects, managedFolder()])].flatMap(memoryIn),
+    ...roots.flatMap(memoryIn),
     ...instructionsSeen(history, baseline),
     ...configsInFlags(setup),
     // A policy can come from somewhere else than a file.
@@ -81,14 +82,14 @@ export function readDependencies(
         .filter((reference) => !own.some((name) => refersTo(reference, name)))
         .map((reference) => ({ ...reference, where, plugin: config.plugin }));
     });
-  // The first is given as the reason, and a hook or a setting is the stronger one.
+  // The first match is shown as the reason, so hooks and settings come before instructions.
   return [
     ...readWith(({ content }) => referencesIn(content)),
     ...readWith(instructionsIn),
   ];
 }
 
-/** Text has far more words than there are things, so a quick test drops most. */
+/** Returns a quick test that drops most references, since most words in a text name nothing. */
 function roughlyOffered({ sample, plugins, servers }: Baseline) {
   const names = [
     ...sample.owners.keys(),
@@ -100,22 +101,22 @@ function roughlyOffered({ sample, plugins, servers }: Baseline) {
     names.includes(owner.name!.split(":")[0].toLowerCase());
 }
 
-/** The names of the skill or agent that a file is of. Its own file does not keep it. */
+/** Names the skill or agent that a file defines. A mention in its own file does not keep it. */
 function definedBy({ defines = [], content, plugin, where }: Config): string[] {
   const name = asText(content.name) || basename(where, ".md");
   return plugin
     ? [`skill:${plugin}:${name}`, `agent:${plugin}:${name}`]
-    : defines.map(ownerName);
+    : defines;
 }
 
-/** The other keys of the front matter are read as settings. */
+/** Finds mentions in the prose. The other keys of the front matter are read as settings. */
 function instructionsIn({ text = "", content }: Config): Reference[] {
   return [text.replace(FRONT_MATTER, ""), content.description, content.prompt]
     .flatMap((one) => mentionsIn(asText(one)))
     .map((owner) => ({ owner, by: "an instruction" }));
 }
 
-/** What prompts have held: also imports, the memory of subfolders, and what a hook's script says. */
+/** Reads the instructions that prompts have held, which include imports, subfolders' memory and hooks' output. */
 function instructionsSeen({ owners }: PastUse, { sample }: Baseline): Config[] {
   const current = [...sample.owners.values()];
   const memory = [...owners, ...current].flatMap(({ owner }) =>
@@ -123,13 +124,12 @@ function instructionsSeen({ owners }: PastUse, { sample }: Baseline): Config[] {
   );
   return [
     ...[...new Set(memory)].flatMap((path) => configsAt(path)),
-    ...current.filter(({ owner }) => owner.kind === "hook").map((
-      { owner, text },
-    ) => ({
-      where: `the output of ${ownerName(owner)}`,
-      content: {},
-      text,
-    })),
+    ...current.filter(({ owner }) => owner.kind === "hook")
+      .map(({ owner, text }) => ({
+        where: `the output of ${ownerName(owner)}`,
+        content: {},
+        text,
+      })),
   ];
 }
 

@@ -1,6 +1,5 @@
-/** The servers, skills and agents that projects define. A cut goes by name, so one for all projects would hit each of that name. */
+/** The servers, skills and agents that projects define. Cuts go by name, so `--scope user` must spare these. */
 import { asJson, type Json } from "../base/json.ts";
-import { ownerName } from "../base/owner.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { serverNamed } from "../claude_code/names.ts";
 import { definitionsIn } from "../launch/configs.ts";
@@ -8,9 +7,9 @@ import { configFolder, knownProjects, withParents } from "../launch/places.ts";
 import { readJsonFile, realPathOf } from "../launch/reading.ts";
 import { join } from "../system/paths.ts";
 
-/** By the owner's name: the first of `folders`, or of those above them, that has one. */
+/** Maps each such owner's name to the first folder that defines it, among `folders` and those above them. */
 export function projectThings(folders: string[]): Map<string, string> {
-  const privateTo = knownProjects();
+  const states = knownProjects();
   const serversIn = (config?: Json) =>
     Object.keys(asJson(config?.mcpServers))
       .map((name) => `mcp:${serverNamed(name)}`);
@@ -20,9 +19,9 @@ export function projectThings(folders: string[]): Map<string, string> {
     const isUsers = realPathOf(claude) === realPathOf(configFolder());
     const names = [
       ...serversIn(readJsonFile(join(folder, ".mcp.json"))),
-      ...serversIn(privateTo.get(folder)),
+      ...serversIn(states.get(folder)),
       ...(isUsers ? [] : definitionsIn(claude))
-        .flatMap(({ defines = [] }) => defines.map(ownerName)),
+        .flatMap(({ defines = [] }) => defines),
     ];
     for (const name of names) things.getOrInsert(name, maskSecrets(folder));
   }

@@ -1,6 +1,6 @@
-/** Adding our settings to a `--settings` of the user's. Given twice, only the last counts. */
+/** Adding our settings to a `--settings` of the user's. The client reads only the last such flag. */
 import { asJson, isJson, type Json } from "../../base/json.ts";
-import { entriesOf, type Settings } from "./switches.ts";
+import { entriesOf, type Settings, valueAt } from "./switches.ts";
 
 /** Settings for a command line, and the variables that go with them. */
 export interface FlagSettings {
@@ -14,7 +14,7 @@ const HELPERS = /^(apiKeyHelper|otelHeadersHelper)$/;
 const CREDENTIAL =
   /\b(sk|gh[pousr]|glpat|xox\w)[-_][\w-]{8}|bearer \w|:\/\/[^/\s]+@|"headers"|(token|secret|password|api[-_]?key)\W{0,3}[:= ]\W{0,3}[\w-]{8}/i;
 
-/** As the client merges: lists are joined, and in maps `more` wins. */
+/** Merges settings as the client does: lists are joined, and in maps `more` wins. */
 export function merged(settings: Json, more: object): Json {
   const all = { ...settings };
   for (const [key, value] of Object.entries(more)) {
@@ -75,8 +75,8 @@ export function isRefused(
   refused: string[],
 ): boolean {
   return entriesOf(some).some(({ path, value, inList }) => {
-    const list = path.reduce<unknown>((inner, key) => asJson(inner)[key], all);
-    const index = inList ? [(list as unknown[]).lastIndexOf(value)] : [];
+    const list = valueAt(all, path) as unknown[];
+    const index = inList ? [list.lastIndexOf(value)] : [];
     const place = `${[...path, ...index].join(".")}.`;
     return refused.some((keys) =>
       place.startsWith(`${keys}.`) || keys.startsWith(place)

@@ -5,7 +5,7 @@
 import type { Owner } from "../../base/owner.ts";
 import { commandOwner, serverNamed, serverOfTool } from "../names.ts";
 
-type Kind = "skill" | "agent" | "mcp" | "tool" | "plugin";
+export type Kind = "skill" | "agent" | "mcp" | "tool" | "plugin";
 
 /** The words that say what kind of thing the name beside them is. */
 const NOUNS: Record<Kind, string> = {
@@ -31,7 +31,7 @@ const BESIDE_NOUN = Object.entries(NOUNS).flatMap(([kind, noun]) =>
 );
 
 const SERVER_TOOL = /\bmcp__[\w-]+/g;
-/** A path has more after it. */
+/** As in `/deploy`, but not in a path such as `/usr/bin`. */
 const TYPED = /(?<=(?:^|[\s"'`(*[])\/)\w+(?:[-.:]\w+)*(?![\w/]|[-.:]\w)/g;
 const AT_AGENT = /(?<=(?<!\w)@(?!agent-)|@agent-)\w+(?:[-:]\w+)*/g;
 const IN_BACKTICKS = /(?<=`)\w[\w.:-]*(?=\\?`)/g;
@@ -39,7 +39,7 @@ const IN_BACKTICKS = /(?<=`)\w[\w.:-]*(?=\\?`)/g;
 const COMPOUND = /(?<![\w./:-])[^\W_]+(?:[-_:][^\W_]+)+(?![\w/-]|\.\w)/g;
 const CAMEL_CASE = /\b(?:[A-Z][a-z]+){2,}\b/g;
 
-/** Most of these are the name of nothing, and so keep nothing. */
+/** Lists every owner that a text may name. Most of them do not exist, which does no harm. */
 export function mentionsIn(text: string): Owner[] {
   const all = (form: RegExp) => [...new Set(text.match(form))];
   return [
@@ -58,14 +58,15 @@ export function mentionsIn(text: string): Owner[] {
   ];
 }
 
-/** Each way to read the name, which may stop at the server, as in `mcp__db`. */
+/** Lists the servers that a tool's name may mean. The name may end at the server, as in `mcp__db`. */
 export function serversOfTool(name: string): Owner[] {
   return [undefined, () => true].flatMap((isServer) =>
     named("mcp", serverOfTool(`${name}__`, isServer) ?? "")
   );
 }
 
-function named(kind: Kind, word: string): Owner[] {
+/** Returns the owner of this kind that a word would name, if it could name one. */
+export function named(kind: Kind, word: string): Owner[] {
   // The built-in tools have capitals, and `monitor` is just a word.
   if (kind === "tool" && !/^[A-Z]/.test(word)) return [];
   const name = kind === "mcp" ? serverNamed(word) : word;

@@ -1,8 +1,13 @@
-/** When writing one value to a settings file would not do what it seems to. */
+/** Finds what would override a setting, or make it pointless to write. */
 import { asJson, asText, type Json } from "../../base/json.ts";
 import { versionNeeded } from "../versions.ts";
 import { isOn } from "./routing.ts";
-import { entriesOf, type SettingEntry, type Settings } from "./switches.ts";
+import {
+  entriesOf,
+  type SettingEntry,
+  type Settings,
+  valueAt,
+} from "./switches.ts";
 
 /** Where settings come from, as the client names them. A later one beats an earlier one. */
 const SOURCES = {
@@ -15,13 +20,15 @@ const SOURCES = {
 
 export type SettingsSource = keyof typeof SOURCES;
 
+const WEAKEST_FIRST = Object.keys(SOURCES) as SettingsSource[];
+
 /** How a client is set up. */
 export interface Configuration {
   sources: Partial<Record<SettingsSource, Json>>;
   /** Its environment, with the `env` of its settings on top. */
   variables: Json;
   command: string[];
-  /** Those that it starts with, or has used. */
+  /** The models that it starts with, or has used. */
   models: string[];
   version?: string;
 }
@@ -116,11 +123,11 @@ function whyNotBetter(
   if (isSmaller || isCheaperModel) return "what you have set saves more";
 }
 
-/** The strongest source with a window for a model in use, as `/autocompact` saves one. */
+/** Finds the strongest source that sets a window for a model in use, as `/autocompact` does. */
 function modelWindowIn(
   { sources, models }: Configuration,
 ): SettingsSource | undefined {
-  return namesOfSources().findLast((source) =>
+  return WEAKEST_FIRST.findLast((source) =>
     Object.entries(asJson(sources[source]?.modelSettings)).some((
       [model, own],
     ) =>
@@ -131,24 +138,16 @@ function modelWindowIn(
   );
 }
 
-/** The strongest source that has a value there. */
+/** Finds the strongest source that has a value at `path`. */
 function setterOf(
   path: string[],
   { sources }: Configuration,
 ): { source: SettingsSource; value: unknown } | undefined {
-  return namesOfSources().map((source) => ({
-    source,
-    value: path.reduce<unknown>(
-      (inner, key) => asJson(inner)[key],
-      sources[source],
-    ),
-  })).findLast(({ value }) => value !== undefined);
+  return WEAKEST_FIRST
+    .map((source) => ({ source, value: valueAt(sources[source], path) }))
+    .findLast(({ value }) => value !== undefined);
 }
 
 function beats(source: SettingsSource, other: SettingsSource): boolean {
-  return namesOfSources().indexOf(source) > namesOfSources().indexOf(other);
-}
-
-function namesOfSources(): SettingsSource[] {
-  return Object.keys(SOURCES) as SettingsSource[];
+  return WEAKEST_FIRST.indexOf(source) > WEAKEST_FIRST.indexOf(other);
 }

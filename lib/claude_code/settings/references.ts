@@ -1,12 +1,11 @@
 /**
- * What a piece of configuration depends on. It may show no call in any history:
- * a guard hook whose server is denied fails open.
+ * What a piece of configuration depends on. Such a thing may show no call in any
+ * history and still matter: a hook whose server is denied stops blocking anything.
  */
 import { asJson, asText, isJson, type Json } from "../../base/json.ts";
 import type { Owner } from "../../base/owner.ts";
 import { takeOption } from "../command.ts";
-import { serverNamed } from "../names.ts";
-import { mentionsIn, serversOfTool } from "./mentions.ts";
+import { type Kind, mentionsIn, named, serversOfTool } from "./mentions.ts";
 
 export interface Reference {
   owner: Owner;
@@ -17,19 +16,19 @@ export interface Reference {
 const HOOK_FILTERS = ["type", "matcher", "if"];
 
 /**
- * For settings, a plugin's manifest or hooks, or the front matter of a skill or
- * an agent: their keys agree. A permission rule, like a matcher, needs nothing.
+ * Reads settings, a plugin's manifest or hooks, or the front matter of a skill or an agent,
+ * which all use the same keys. A permission rule does not need the thing that it names.
  */
 export function referencesIn(config: Json): Reference[] {
-  const named = (kind: "agent" | "skill" | "plugin", value: unknown) =>
-    itemsOf(value).map((name): Owner => ({ kind, name }));
+  const listed = (kind: Kind, value: unknown) =>
+    itemsOf(value).flatMap((name) => named(kind, name));
   const plugins = [config.dependencies].flat()
     .map((entry) => asText(asJson(entry).name ?? entry).split("@")[0]);
   const bySetting = [
-    ...named("agent", config.agent),
-    ...named("skill", config.skills),
-    ...named("plugin", plugins),
-    ...itemsOf(config.mcpServers).flatMap(server),
+    ...listed("agent", config.agent),
+    ...listed("skill", config.skills),
+    ...listed("plugin", plugins),
+    ...listed("mcp", config.mcpServers),
     ...itemsOf([config.tools, config["allowed-tools"]]).flatMap(inToolList),
     ...inHooks(config.statusLine),
   ];
@@ -47,7 +46,7 @@ export function flagsAsConfig(command: string[], script: string): Json {
   };
 }
 
-/** The client also takes a name in another case, and one without its plugin's. */
+/** Whether a reference means this owner. The client ignores case, and lets a plugin's prefix be left out. */
 export function refersTo(
   { owner }: Pick<Reference, "owner">,
   ownerName: string,
@@ -64,7 +63,7 @@ function inHooks(value: unknown): Owner[] {
   if (Array.isArray(value)) return value.flatMap(inHooks);
   if (!isJson(value)) return [];
   return [
-    ...value.type === "mcp_tool" ? server(asText(value.server)) : [],
+    ...value.type === "mcp_tool" ? named("mcp", asText(value.server)) : [],
     ...Object.entries(value).filter(([key]) => !HOOK_FILTERS.includes(key))
       .flatMap(([, inner]) => inHooks(inner)),
   ];
@@ -74,7 +73,7 @@ function agentsRunBy(code: string): string[] {
   return code.match(/(?<=--agent[=\s]+["']?)\w[\w.:-]*/g) ?? [];
 }
 
-/** As in `Read mcp__db__query Agent(scout, judge) Skill(deploy *)`. */
+/** Reads a list such as `Read mcp__db__query Agent(scout, judge) Skill(deploy *)`. */
 function inToolList(list: string): Owner[] {
   return [...list.matchAll(/([\w-]+)(?:\(([^)]*)\))?/g)].flatMap(
     ([, name, inner]): Owner[] => {
@@ -89,12 +88,7 @@ function inToolList(list: string): Owner[] {
   );
 }
 
-function server(exactName: string): Owner[] {
-  const name = serverNamed(exactName);
-  return name ? [{ kind: "mcp", name }] : [];
-}
-
-/** The texts in a list, or in one text with commas outside any brackets. */
+/** Splits a text, or each text of a list, at the commas outside brackets. */
 function itemsOf(value: unknown): string[] {
   return [value].flat(2).flatMap((item) =>
     asText(item).match(/(\([^)]*\)|[^,])+/g) ?? []

@@ -23,7 +23,7 @@ export interface Variables {
   env: Json;
 }
 
-export interface Intent {
+interface Intent {
   /** Our port, or 0 if it is not known yet. */
   port: number;
   /** Whether `--upstream` was given. */
@@ -36,11 +36,11 @@ export interface Intent {
  * How requests reach us: by the variable that we set, by the user's own
  * `--settings`, by one that we add, or not at all.
  */
-export type Route =
+type Route =
   | { by: "variable" | "their flag" | "our flag" }
   | { by: "nothing"; why: string };
 
-/** No value is ever quoted: a URL can hold a password. */
+/** Decides how requests can reach us. No reason quotes a value, since a URL can hold a password. */
 export function routeOf(sources: Variables[], intent: Intent): Route {
   const blocked = (why: string): Route => ({ by: "nothing", why });
   // An "off" elsewhere is not trusted to win: the client can ignore a whole file.

@@ -1,6 +1,6 @@
 /** The settings that take something out of Claude Code's prompt. */
 import { AGENT_TOKENS, TOOL_TOKENS } from "../../../limits.ts";
-import { isJson } from "../../base/json.ts";
+import { asJson, isJson } from "../../base/json.ts";
 import { type Owner, type OwnerKind, ownerName } from "../../base/owner.ts";
 
 /** The part of Claude Code's settings that we advise or write. */
@@ -17,8 +17,8 @@ export interface Settings {
 }
 
 /**
- * Each takes the name that the client's settings use. For a server that is its
- * exact name, which the prompt may spell otherwise; for a plugin, `name@market`.
+ * The settings that turn off each kind of owner, given its name in the client's settings.
+ * For a server that is its exact name, not the prompt's spelling. For a plugin it is `name@market`.
  */
 export const SWITCHES: Partial<Record<OwnerKind, (name: string) => Settings>> =
   {
@@ -34,9 +34,9 @@ export const SWITCHES: Partial<Record<OwnerKind, (name: string) => Settings>> =
 export const COMPACTION_MARGIN = 33_000;
 
 /**
- * What makes `--settings` give the prompt that the same settings give from a
- * file. In auto mode the prompt lists a file's denied tools, under a long
- * preface, but of the flag's only the rules that have a pattern.
+ * Returns the extra rules that make `--settings` give the same prompt as a file would.
+ * In auto mode the prompt lists all denied tools of a file, under a long preface,
+ * but from the flag it lists only the rules that have a pattern.
  */
 export function asIfInFile({ permissions }: Settings): Settings {
   const tools = permissions?.deny.filter((rule) => !rule.includes("("));
@@ -65,6 +65,11 @@ export function entriesOf(
       ? entriesOf(value, path)
       : [{ path, value, inList: false }];
   });
+}
+
+/** Returns what the keys of `path` lead to, or undefined. */
+export function valueAt(settings: unknown, path: string[]): unknown {
+  return path.reduce((inner, key) => asJson(inner)[key], settings);
 }
 
 const CORE_TOOLS = new Set([
@@ -103,7 +108,7 @@ const BUILT_IN_AGENTS = new Set([
   "output-style-setup",
 ]);
 
-/** By the owner's name: what needs it, and shows no call to it until that day. */
+/** The feature that needs each of these owners. No history shows a call until the feature is used. */
 const NEEDED_BY = new Map([
   ["tool:ScheduleWakeup", "a self-paced /loop"],
   ["agent:statusline-setup", "/statusline"],
