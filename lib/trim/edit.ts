@@ -21,7 +21,7 @@ export function checkSettings(text: string): void {
   }
 }
 
-/** An entry that is there already makes no change. A new list or object makes one of its own. */
+/** Adds the entries that are not there yet. A list or object that is made for one is a change of its own. */
 export function addEntries(
   text: string,
   entries: SettingEntry[],
@@ -89,7 +89,7 @@ export function hasEntry(text: string, entry: SettingEntry): boolean {
   return nodeOf(text, entry) !== undefined;
 }
 
-/** The node that has just this entry's value. */
+/** Finds the node that has exactly this entry's value. */
 function nodeOf(
   text: string,
   { path, value, inList }: SettingEntry,
@@ -101,7 +101,7 @@ function nodeOf(
   );
 }
 
-/** Of two equal keys the last counts, as it does for the client. */
+/** Finds the node at a path. Of two equal keys the last counts, as it does for the client. */
 function nodeAt(text: string, path: string[]): Node | undefined {
   return path.reduce(
     (node, key) =>
@@ -143,7 +143,7 @@ function withoutChild(text: string, child: Node, gap = ""): string {
     : splice(text, ...inside(child.parent!), gap);
 }
 
-/** A space takes its place, so that offsets stay true. */
+/** Replaces a byte order mark with a space, so that offsets stay true. */
 function withoutBom(text: string): string {
   return text.replace(/^\ufeff/, " ");
 }

@@ -37,10 +37,7 @@ export async function readEvidence(
 }
 
 /** The folders that the client is known to be started in, where the scope's settings apply. */
-export function foldersIn(
-  scope: Scope,
-  { summaries }: UsageReport,
-): string[] {
+export function foldersIn(scope: Scope, { summaries }: UsageReport): string[] {
   const known = knownProjects().keys();
   const worktrees = scope.project ? worktreesOf(scope.project) : [];
   return [
@@ -56,14 +53,12 @@ export function foldersIn(
 /** Why a history gives no candidate. */
 export function whyNoneUnused(
   { project }: Scope,
-  { summaries, turns: { length: requests }, owners }: UsageReport,
+  { summaries, turns, owners }: UsageReport,
 ): string {
-  const { sessions, turns } = EVIDENCE;
-  const needed = `${sessions} sessions and ${turns} turns`;
-  if (summaries.length < sessions || requests < turns) {
-    const has = `${plural(summaries.length, "session")} and ${
-      plural(requests, "turn")
-    }`;
+  const needed = `${EVIDENCE.sessions} sessions and ${EVIDENCE.turns} turns`;
+  if (summaries.length < EVIDENCE.sessions || turns.length < EVIDENCE.turns) {
+    const sessions = plural(summaries.length, "session");
+    const has = `${sessions} and ${plural(turns.length, "turn")}`;
     return `the history of ${project ?? transcriptsFolder()} has ${has}, ` +
       `and it takes ${needed} to call a thing unused. ` +
       "Look further back with --since, or name a cut with --cut";

@@ -9,14 +9,14 @@ export interface Harm {
   /** An owner's name, or `SKILL_LIST`. */
   name: string;
   lost: boolean;
-  /** How much of it another trial has. */
+  /** Measures this harm in any trial. */
   in(sample: Sample): number;
 }
 
-/** Skills share a budget: what one frees, others can fill. So they grow as one. */
+/** Skills share a budget, and others fill what one frees. So their growth counts as one harm. */
 export const SKILL_LIST = "the skill list";
 
-/** Losses first, then growth from the largest. */
+/** Lists the harms in `after`: first the losses, then the growths, largest first. */
 export function harmsOf(
   before: Sample,
   after: Sample,
@@ -48,9 +48,8 @@ export function harmsOf(
 }
 
 /**
- * Groups of cuts that may have done a harm, likeliest first; the last is all of
- * them. A text that changed for want of something has usually stopped naming
- * it, or begun to.
+ * Lists groups of cuts that may have done a harm, likeliest first and all cuts last.
+ * A text that changed because of a cut has usually stopped naming it, or begun to.
  */
 export function suspectsOf(
   harm: Harm,
@@ -77,13 +76,13 @@ export function suspectsOf(
   ];
 }
 
-/** The cuts that those `lines` name which are not among the `others`. */
+/** Finds the cuts that are named in a line which `lines` has and `others` lacks. */
 function namedIn(lines: string[], others: string[], cuts: Cut[]): Cut[] {
   const words = new Set(
     [...new Set(lines).difference(new Set(others))]
       .flatMap((line) => line.match(/[\w-]+(?::[\w-]+)*/g) ?? []),
   );
-  // A short name, such as `run`, may be there as an ordinary word.
+  // Long names come first, since a short one such as `run` may be an ordinary word.
   return largestFirst(
     cuts.filter(({ owner }) => words.has(owner.name!)),
     ({ owner }) => owner.name!.length,

@@ -27,10 +27,9 @@ export function nextSteps(
   { after }: TrimResult,
 ): NextSteps {
   const secrets = secretsIn(setup);
+  const show = (word: string) => quotedOrHidden(word, secrets);
   const line = (...words: string[]) =>
-    ["claudetto-capture", ...words.map((word) => shown(word, secrets))].join(
-      " ",
-    );
+    ["claudetto-capture", ...words.map(show)].join(" ");
   const budget = Math.ceil((after ?? 0) * (1 + BUDGET_ROOM) / 100) * 100;
   return {
     path: file.path,
@@ -46,7 +45,7 @@ export function nextSteps(
   };
 }
 
-/** These start the client as the trials did. */
+/** Returns the arguments that make a dry run start the client as the trials did. */
 function dryRunWords({ upstream, command }: TrimArgs): string[] {
   const prints = command.includes("-p") || command.includes("--print");
   return [
@@ -57,8 +56,8 @@ function dryRunWords({ upstream, command }: TrimArgs): string[] {
   ];
 }
 
-/** A word for a shell, unless it may hold a credential. */
-function shown(word: string, secrets: string[]): string {
+/** Quotes a word for a shell, or hides it if it may hold a credential. */
+function quotedOrHidden(word: string, secrets: string[]): string {
   const isSecret = looksSecret(word) || maskSecrets(word) !== word ||
     /^(--upstream=)?https?:.*\?/.test(word) ||
     secrets.some((secret) => word.includes(secret));

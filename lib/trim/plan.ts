@@ -20,7 +20,7 @@ export interface Cut extends Candidate {
   settings: Settings;
   /** The names of the owners that should then leave the prompt. */
   members: string[];
-  /** A hook, setting or instruction that needs it. Then only `--cut` makes it a cut. */
+  /** A hook, setting or instruction that needs it. Only a cut that `--cut` names can have one. */
   breaks?: Dependency;
 }
 
@@ -40,7 +40,7 @@ export interface CurrentSetup {
   /** `uncalled` is what a plugin gives without being called. */
   plugins: (Plugin & { uncalled?: string })[];
   dependencies: Dependency[];
-  /** For a cut in all projects: the folder of each thing that is a project's own, by its name. */
+  /** With `--scope user`, the project that defines each owner, by the owner's name. */
   projectThings?: Map<string, string>;
 }
 
@@ -64,7 +64,7 @@ export function planOf(
   const byPlugin = Map.groupBy(
     candidatesIn(history, choices),
     ({ owner }) =>
-      setup.plugins.find((plugin) => isOf(plugin, ownerName(owner), setup)),
+      setup.plugins.find((plugin) => owns(plugin, ownerName(owner), setup)),
   );
   const outcomes = [...byPlugin].flatMap(([plugin, some]) =>
     plugin
@@ -85,7 +85,7 @@ export function planOf(
     kept: outcomes.filter((outcome) => "status" in outcome),
     needed: [...setup.sample.owners.keys()].filter((name) =>
       !going.has(name) && (wanted.has(name) ||
-        keptPlugins.some((plugin) => isOf(plugin, name, setup)) ||
+        keptPlugins.some((plugin) => owns(plugin, name, setup)) ||
         setup.dependencies.some((dependency) => refersTo(dependency, name)))
     ),
   };
@@ -103,12 +103,12 @@ export function kept(
   return { owner, status: "kept", tokens, reason };
 }
 
-/** `a hook in ~/.claude/settings.json`. */
+/** Describes a dependency, as in `a hook in ~/.claude/settings.json`. */
 export function dependentOf({ by, where }: Dependency): string {
   return `${by} in ${where}`;
 }
 
-/** Nothing is said of an unused thing that has left the prompt already. */
+/** Cuts or keeps one candidate. An unused one that has left the prompt already gets no outcome. */
 function planOne(candidate: Candidate, setup: CurrentSetup): Outcome[] {
   const { owner, asked } = candidate;
   const name = ownerName(owner);
@@ -151,7 +151,7 @@ function planPlugin(
   setup: CurrentSetup,
 ): Outcome[] {
   const owner: Owner = { kind: "plugin", name: plugin.name };
-  const isOwn = (name: string) => isOf(plugin, name, setup);
+  const isOwn = (name: string) => owns(plugin, name, setup);
   const members = [...setup.sample.owners.keys()].filter(isOwn);
   const tokens = tokensIn(setup.sample, members);
   const named = candidates.find(({ owner }) => owner.kind === "plugin");
@@ -188,10 +188,8 @@ function planPlugin(
     (plugin.uncalled &&
       `it has ${plugin.uncalled}, whose use no history shows`);
   if (whyKept) {
-    return [
-      ...unused.length ? [kept(owner, whyKept)] : [],
-      ...oneByOne(askedParts),
-    ];
+    const verdicts = unused.length ? [kept(owner, whyKept)] : [];
+    return [...verdicts, ...oneByOne(askedParts)];
   }
   const isUsed = uses.entries().some(([name, count]) => count && isOwn(name));
   if (isUsed || !members.length || unused.length < members.length) {
@@ -206,7 +204,7 @@ function whyNeeded(dependency?: Dependency): string | undefined {
   return dependency && `${dependentOf(dependency)} names it`;
 }
 
-/** The prompt does not say which plugin a hook's output or a style is from. */
+/** Lists the hooks and styles, since the prompt does not say which plugin they come from. */
 function unattributedIn({ sample }: CurrentSetup): string[] {
   return [...sample.owners]
     .filter(([, { owner }]) => owner.kind === "hook" || owner.kind === "style")
@@ -214,7 +212,7 @@ function unattributedIn({ sample }: CurrentSetup): string[] {
 }
 
 /** Tells by an owner's name whether it is the plugin, or comes with it. */
-function isOf(
+function owns(
   { name: plugin }: Plugin,
   name: string,
   { servers }: CurrentSetup,

@@ -17,13 +17,13 @@ export interface Sample {
   owners: Map<string, { owner: Owner; tokens: number; text: string }>;
 }
 
-/** The client with no settings of ours. */
+/** What a trial with no cuts shows of the client. */
 export interface Baseline extends Inventory {
   sample: Sample;
   inForce: SettingsInForce;
 }
 
-/** From the counts in `report` if it has them all, and else from estimates alone. */
+/** Uses the counts in `report` if every part that can be counted has one, and otherwise only estimates. */
 export function sampleOf(prompt: Prompt, report?: Report): Sample {
   const model = String(prompt.settings.model);
   const parts = partsOf(prompt);
@@ -32,39 +32,28 @@ export function sampleOf(prompt: Prompt, report?: Report): Sample {
     ? undefined
     : report?.summary.full ?? undefined;
   const lines = Map.groupBy(report?.parts ?? [], (line) => line.owner);
+  const partsByOwner = Map.groupBy(parts, (part) => ownerName(part.owner));
   const owners: Sample["owners"] = new Map();
-  for (
-    const [name, some] of Map.groupBy(parts, (part) => ownerName(part.owner))
-  ) {
+  for (const [name, some] of partsByOwner) {
     const sizes = full === undefined
       ? some.map((part) => estimatePart(part, model))
       : lines.get(name)?.map((line) => line.tokens) ?? [];
-    owners.set(name, {
-      owner: some[0].owner,
-      tokens: sum(sizes),
-      text: some.map(textOf).join("\n"),
-    });
+    const text = some.map(textOf).join("\n");
+    owners.set(name, { owner: some[0].owner, tokens: sum(sizes), text });
   }
-  return full !== undefined ? { tokens: full, basis: "counted", owners } : {
-    tokens: Math.round(
-      sum([...owners.values()].map(({ tokens }) => tokens)) +
-        estimateRest(prompt, parts),
-    ),
-    basis: "estimated",
-    owners,
-  };
+  if (full !== undefined) return { tokens: full, basis: "counted", owners };
+  const inParts = sum([...owners.values()].map(({ tokens }) => tokens));
+  const tokens = Math.round(inParts + estimateRest(prompt, parts));
+  return { tokens, basis: "estimated", owners };
 }
 
-/** What some owners have of a sample. */
+/** Adds up the tokens of the owners with these names. */
 export function tokensIn({ owners }: Sample, names: string[]): number {
   return sum(names.map((name) => owners.get(name)?.tokens));
 }
 
 /** The size without hooks' output, which can differ from one start to the next. */
 export function steadyTokens({ tokens, owners }: Sample): number {
-  return tokens - sum(
-    [...owners.values()].map(({ owner, tokens }) =>
-      owner.kind === "hook" ? tokens : 0
-    ),
-  );
+  const hooks = [...owners.values()].filter((one) => one.owner.kind === "hook");
+  return tokens - sum(hooks.map((hook) => hook.tokens));
 }

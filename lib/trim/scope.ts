@@ -18,9 +18,9 @@ export interface Scope {
   /** The folder that holds the project's settings. Unset for all projects. */
   project?: string;
   file: EditableSettings;
-  /** In a linked worktree: its own file, which an earlier release wrote to. */
+  /** A linked worktree's own file. An earlier release wrote there, so `--undo` looks there too. */
   worktreeFile?: EditableSettings;
-  /** The client's name for that file. */
+  /** The client's name for `file`. */
   source: SettingsSource;
 }
 
@@ -43,7 +43,7 @@ export function scopeOf(name: TrimArgs["scope"]): Scope {
   };
 }
 
-/** Where a session started. `repository` is the same folder, less any worktree. */
+/** Where a session started. `repository` is the same folder in the main checkout. */
 interface StartFolder {
   project?: string;
   repository?: string;

@@ -37,7 +37,7 @@ export function trimTable(result: TrimResult, next: NextSteps): string {
 function headline(result: TrimResult, hasCuts: boolean): string[] {
   const { before, after, basis, tokens_sent, cost_usd, advised } = result;
   if (before === null || after === null) return [];
-  const [from, to] = [before, after].map((tokens) => figure(result, tokens));
+  const [from, to] = [before, after].map((n) => formatTokens(result, n));
   if (!hasCuts) {
     return advised.length
       ? []
@@ -56,10 +56,11 @@ function headline(result: TrimResult, hasCuts: boolean): string[] {
 
 /** A name is never shortened, as it may have to be typed after `--keep`. */
 function cutRows(result: TrimResult, cuts: Verdict[]): string[] {
-  const names = cuts.map(({ owner }) => plain(ownerName(owner)));
+  const nameOf = ({ owner }: Verdict) => plain(ownerName(owner));
+  const lengths = cuts.map((cut) => nameOf(cut).length);
   const width = Math.max(
     "turn off".length,
-    ...names.map(({ length }) => length).filter((n) => n <= CUT_NAME_COLUMNS),
+    ...lengths.filter((length) => length <= CUT_NAME_COLUMNS),
   );
   const row = (tokens: string, name: string, stops: string): string[] => {
     const start = `${tokens.padStart(7)}  ${name.padEnd(width)}  `;
@@ -67,15 +68,13 @@ function cutRows(result: TrimResult, cuts: Verdict[]): string[] {
       ? [start + stops]
       : [start.trimEnd(), ...row("", "", stops)];
   };
-  return [...Map.groupBy(cuts, ({ reason }) => reason)].flatMap((
-    [reason, some],
-    index,
-  ) => [
+  const byReason = [...Map.groupBy(cuts, ({ reason }) => reason)];
+  return byReason.flatMap(([reason, some], index) => [
     ...index ? [""] : [],
     `${reason[0].toUpperCase()}${reason.slice(1)}:`,
     ...row("tokens", "turn off", "what stops working"),
     ...some.flatMap((cut) =>
-      row(figure(result, cut.tokens!), names[cuts.indexOf(cut)], whatStops(cut))
+      row(formatTokens(result, cut.tokens!), nameOf(cut), whatStops(cut))
     ),
   ]);
 }
@@ -138,22 +137,17 @@ function unwrittenLines(
   // In a list, an object of one field stays on one line.
   const json = JSON.stringify(settings, null, 2)
     .replace(/^( +)\{\n +(.*)\n +\}/gm, "$1{ $2 }");
+  const keep = first && shellWord(ownerName(first.owner));
   return [
     `Settings for ${next.path}:`,
     ...json.split("\n"),
     "",
     "Nothing was changed. To write them:",
     `  ${next.write}`,
-    ...first
-      ? wrap(
-        `To leave one on, add \`--keep ${
-          shellWord(ownerName(first.owner))
-        }\` or the like.`,
-      )
-      : [],
+    ...keep ? wrap(`To leave one on, add \`--keep ${keep}\` or the like.`) : [],
   ];
 }
 
-function figure({ basis }: TrimResult, tokens: number): string {
+function formatTokens({ basis }: TrimResult, tokens: number): string {
   return `${basis === "estimated" ? "~" : ""}${formatInteger(tokens)}`;
 }

@@ -8,50 +8,42 @@ import { recordsFolder, type Scope } from "./scope.ts";
 import type { Undone } from "./settings_file.ts";
 import { allRecords, projectOf } from "./undo_record.ts";
 
-export interface UndoResult {
-  /** The settings file, if anything was taken out of it. */
-  written: string | null;
-  /** What was done, and how to undo what was written elsewhere. */
-  lines: string[];
-}
-
 const UNDO = "claudetto-capture trim --undo";
 
-export function undo({ file, worktreeFile }: Scope): UndoResult {
+/** Returns the settings file, if anything was taken out of it, and the lines to show. */
+export function undo(
+  { file, worktreeFile }: Scope,
+): { written: string | null; lines: string[] } {
   const files = worktreeFile ? [file, worktreeFile] : [file];
   const kept = files.flatMap((one) => one.kept());
   const results = files.map((one) => ({ path: one.path, ...one.undo() }));
   const changed = results.filter((one) => one.changed).map(({ path }) => path);
-  const outcome = [
-    ...changed.length
-      ? [`Took what trim had added out of ${changed.join(" and ")}.`]
-      : [],
-    ...results.flatMap((result) => missingLines(result.path, result)),
-  ];
+  const lines = results.flatMap((result) => missingLines(result.path, result));
+  if (changed.length) {
+    lines.unshift(`Took what trim had added out of ${changed.join(" and ")}.`);
+  }
   // With nothing to undo here, the user may have meant any other place.
   const others = allRecords(recordsFolder()).map((record) => record.file)
     .filter((path) => !files.some((one) => one.path === path))
-    .filter((path) => !outcome.length || path === userSettings());
-  const commands = others.toSorted((a, b) =>
-    Number(isGone(a)) - Number(isGone(b))
-  )
-    .slice(0, FEW_ROWS).flatMap(howToUndo);
-  const more = others.length - FEW_ROWS;
-  return {
-    written: changed[0] ?? null,
-    lines: [
-      ...outcome.length ? outcome : [
-        kept.length || others.length
-          ? `trim has added nothing to ${file.path}.`
-          : `Nothing to undo: trim has added nothing to ${file.path}.`,
-      ],
-      ...kept.length ? [`No longer kept: ${kept.join(", ")}.`] : [],
-      ...others.length ? ["To undo what it wrote elsewhere:", ...commands] : [],
-      ...more > 0
-        ? [`  and in ${more} more, listed in ${recordsFolder()}`]
-        : [],
-    ],
-  };
+    .filter((path) => !lines.length || path === userSettings());
+  if (!lines.length) {
+    const start = kept.length || others.length ? "" : "Nothing to undo: ";
+    lines.push(`${start}trim has added nothing to ${file.path}.`);
+  }
+  if (kept.length) lines.push(`No longer kept: ${kept.join(", ")}.`);
+  if (others.length) lines.push(...elsewhereLines(others));
+  return { written: changed[0] ?? null, lines };
+}
+
+/** Says how to undo the writes to other files. Those whose folder is gone come last. */
+function elsewhereLines(paths: string[]): string[] {
+  const more = paths.length - FEW_ROWS;
+  return [
+    "To undo what it wrote elsewhere:",
+    ...paths.toSorted((a, b) => Number(isGone(a)) - Number(isGone(b)))
+      .slice(0, FEW_ROWS).flatMap(howToUndo),
+    ...more > 0 ? [`  and in ${more} more, listed in ${recordsFolder()}`] : [],
+  ];
 }
 
 function missingLines(path: string, { missing, record }: Undone): string[] {

@@ -18,7 +18,7 @@ const WRITE = v.object({
     was: v.optional(v.string()),
     gap: v.optional(v.string()),
   })),
-  /** For a file with no JSON in it yet: its white space, or null if we made the file. */
+  /** If the file had no JSON in it yet, this is its white space, or null if we made the file. */
   blank: v.optional(v.nullable(v.string())),
   madeFolder: v.boolean(),
   /** What we added to a list of git's, to keep a new file out of `git status`. */
@@ -28,7 +28,7 @@ const WRITE = v.object({
 const RECORD = v.object({
   format: v.literal(1),
   file: v.string(),
-  /** Tells the project's folder after it is renamed. The first release has none. */
+  /** Identifies the project's folder even after it is renamed. The first release has none. */
   folderId: v.optional(v.string()),
   writes: v.array(WRITE),
   /** The owners that `--keep` named. */
@@ -39,8 +39,8 @@ export type Write = v.InferOutput<typeof WRITE>;
 export type UndoRecord = v.InferOutput<typeof RECORD>;
 
 /**
- * The record of `file`, also if its project had another path then; else an
- * empty one. `folder` holds the records.
+ * Reads the record of `file` from `folder`, even if the project has moved since.
+ * Returns an empty record if there is none.
  */
 export function readRecord(folder: string, file: string): UndoRecord {
   const own = parseRecord(recordPath(folder, file));
@@ -83,7 +83,7 @@ export function saveRecord(
   if (isEmpty) attempt(() => Deno.removeSync(folder));
 }
 
-/** A damaged one is left out here, and named when its own file is asked for. */
+/** Reads every record but the damaged ones, which `readRecord` reports for their own file. */
 export function allRecords(folder: string): UndoRecord[] {
   return namesIn(folder).filter((name) => /^undo-\w+\.json$/.test(name))
     .flatMap((name) => attempt(() => parseRecord(join(folder, name))) ?? []);
@@ -107,7 +107,7 @@ function hasMovedTo(file: string, record: UndoRecord): boolean {
     changes.every((change) => hasEntry(text, change));
 }
 
-/** An inode alone is given out again once its folder is deleted. */
+/** Includes the time of birth, because a deleted folder's inode is given out again. */
 function folderIdOf(file: string): string | undefined {
   const { ino, birthtime } = attempt(() => Deno.statSync(projectOf(file))) ??
     {};
