@@ -82,7 +82,7 @@ export class EditableSettings {
     });
     saveRecord(records, path, record);
     try {
-      if (exclusion) editText(exclusion.path, (list) => list + exclusion.text);
+      if (exclusion) editList(exclusion.path, (list) => list + exclusion.text);
       replaceFile(path, text);
     } catch (error) {
       removeAdditions(path, record.writes.splice(-1));
@@ -157,7 +157,7 @@ function withoutWrite(
 function removeAdditions(file: string, writes: Write[]): void {
   for (const { exclusion, madeFolder } of writes) {
     if (exclusion) {
-      editText(exclusion.path, (list) => withoutLine(list, exclusion.text));
+      editList(exclusion.path, (list) => withoutLine(list, exclusion.text));
     }
     // This fails, as it should, if the folder has other files by now.
     if (madeFolder) attempt(() => Deno.removeSync(dirname(file)));
@@ -187,7 +187,8 @@ function withoutLine(list: string, added: string): string {
     : lines.toSpliced(at, 1).join("");
 }
 
-function editText(path: string, edit: (text: string) => string): void {
-  const old = textOrEmpty(path);
-  if (edit(old) !== old) replaceFile(path, edit(old));
+/** Edits git's list, but leaves alone one that replacing would damage, such as one that is not UTF-8. */
+function editList(path: string, edit: (list: string) => string): void {
+  const old = attempt(() => readReplaceable(path) ?? "");
+  if (old !== undefined && edit(old) !== old) replaceFile(path, edit(old));
 }

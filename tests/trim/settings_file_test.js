@@ -115,6 +115,16 @@ Deno.test("an undo takes only its own line out of git's list, and joins no other
   }
 });
 
+Deno.test("a list of git's that is not UTF-8 keeps its bytes", () => {
+  const latin1 = new Uint8Array([0x63, 0x61, 0x66, 0xe9, 0x0a]);
+  const { root, path, file } = place({ ".git/info/exclude": latin1 });
+  const list = () => Deno.readFileSync(join(root, ".git/info/exclude"));
+  file.write(CUTS);
+  assertEquals([existsSync(path), list()], [true, latin1]);
+  file.undo();
+  assertEquals([existsSync(path), list()], [false, latin1]);
+});
+
 Deno.test("only a write whose entries are all missing stays on record", () => {
   const { path, records, file } = place({
     ".claude/settings.local.json": "{}",
