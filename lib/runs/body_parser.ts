@@ -10,8 +10,8 @@ interface ParsedItem {
 }
 
 /**
- * A `parseJson` for the requests of one run. A message or tool that a recent
- * request had is not parsed again: the same object is handed out.
+ * Returns a `parseJson` for the requests of one run. A message or tool that a
+ * recent request had is not parsed again: the same object is handed out.
  */
 export function bodyParser(): (text: string) => unknown {
   const known = new Map<string, ParsedItem>();

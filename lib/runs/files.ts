@@ -66,19 +66,23 @@ export async function readRequestFile(path: string): Promise<Json> {
     return checkRequest(parseJson(text = await readText(path)));
   } catch (error) {
     if (!(error instanceof BadInput)) throw error;
-    // A pack can be too large to read whole, and is then known by its name.
-    const isPack = parseFileName(basename(path))?.kind === "pack" &&
-      sizeOf(path) > 0;
-    const first = text === undefined ? undefined : splitRecords(text.trim())[0];
-    const type = first === undefined
-      ? isPack && "pack"
-      : asJson(tryJson(first)).type;
-    const what = NOT_REQUESTS.get(type);
+    const what = NOT_REQUESTS.get(firstRecordType(path, text));
     throw what ? new BadInput(`is not a Messages request but ${what}`) : error;
   }
 }
 
-/** -1 for a file that is not there. */
+/** `text` is undefined if the file could not be read. */
+function firstRecordType(path: string, text: string | undefined): unknown {
+  if (text !== undefined) {
+    return asJson(tryJson(splitRecords(text.trim())[0])).type;
+  }
+  // A pack can be too large to read whole, and is then known by its name.
+  return sizeOf(path) > 0 && parseFileName(basename(path))?.kind === "pack"
+    ? "pack"
+    : undefined;
+}
+
+/** Returns a file's size in bytes, or -1 if it is not there. */
 export function sizeOf(path: string): number {
   try {
     return Deno.statSync(path).size;

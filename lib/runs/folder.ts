@@ -2,14 +2,13 @@
 import { PACK_HINT_BYTES } from "../../limits.ts";
 import { type Report, reportLines } from "../sizing/report.ts";
 import type { Sizing } from "../sizing/size.ts";
-import { join } from "../system/paths.ts";
 import {
   createAppender,
   createFile,
-  encoded,
+  encodeRecords,
   PRIVATE_FOLDER,
 } from "./private_files.ts";
-import { fileName, type RunFile } from "./run_files.ts";
+import { runPaths } from "./run_files.ts";
 
 export interface FolderOptions {
   out: string;
@@ -21,13 +20,13 @@ export interface FolderOptions {
 /** A request's body on one line, with no line end. */
 export interface BodyLine {
   text: string;
-  /** The same in UTF-8, if that is at hand. */
+  /** The text in UTF-8, if the caller has that already. */
   bytes?: Uint8Array;
 }
 
-/** A write that fails throws, and leaves no half of a file or line. */
+/** A write that fails throws, and leaves no partial file or line behind. */
 export interface Folder {
-  /** Saves under the next number, and gives that number. */
+  /** Saves a request under the next number, and returns that number. */
   saveRequest(line: BodyLine): Promise<number>;
   /** Saves the report that is printed. It is a file even where there is a pack. */
   saveMainReport(n: number, report: Report): Promise<void>;
@@ -42,23 +41,22 @@ const PACK_HINT = `this run has saved over ${PACK_HINT_BYTES / 1e9} GB. ` +
 
 /** Makes the folder, and throws unless a file can be made in it. */
 export async function openFolder(
-  { out, run, pack: packs }: FolderOptions,
+  { out, run, pack: usesPack }: FolderOptions,
   warn: (text: string) => void,
   hintBytes: number = PACK_HINT_BYTES,
 ): Promise<Folder> {
   await Deno.mkdir(out, PRIVATE_FOLDER);
   await Deno.remove(await Deno.makeTempFile({ dir: out }));
 
-  const pathOf = (kind: RunFile["kind"], n = 0): string =>
-    join(out, fileName({ kind, run, n }));
+  const pathOf = runPaths(out, run);
   const usage = createAppender(pathOf("usage"));
   // Loaded on use: its hash function takes memory that other runs can do without.
-  const pack = packs
+  const pack = usesPack
     ? (await import("./pack/writer.ts")).createPack(
       createAppender(pathOf("pack")),
     )
     : undefined;
-  let last = 0;
+  let lastRequest = 0;
   let savedBytes = 0;
   const lost = { requests: 0, noted: 0 };
 
@@ -66,10 +64,10 @@ export async function openFolder(
     const { text, bytes = new TextEncoder().encode(text) } = line;
     // The last byte goes with the line end, so a file that parses has both.
     const end = Uint8Array.of(...bytes.subarray(-1), "\n".charCodeAt(0));
-    for (;; last++) {
+    for (;; lastRequest++) {
       try {
         const content = ReadableStream.from([bytes.subarray(0, -1), end]);
-        await createFile(pathOf("request", last + 1), content);
+        await createFile(pathOf("request", lastRequest + 1), content);
         break;
       } catch (error) {
         if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
@@ -80,12 +78,12 @@ export async function openFolder(
     if (before <= hintBytes && savedBytes > hintBytes) warn(PACK_HINT);
   }
 
-  /** The number is in the name of an empty file, which a full disk still takes. */
+  /** Records how many requests were lost in the name of an empty file, which fits on a full disk. */
   async function noteLost(): Promise<void> {
     const { requests, noted } = lost;
     if (requests === noted) return;
     try {
-      await createFile(pathOf("lost", requests), encoded([]));
+      await createFile(pathOf("lost", requests), encodeRecords([]));
       lost.noted = requests;
       if (noted) await Deno.remove(pathOf("lost", noted));
     } catch {
@@ -94,13 +92,15 @@ export async function openFolder(
   }
 
   const saveMainReport = (n: number, report: Report) =>
-    createFile(pathOf("report", n), encoded(reportLines(report)));
+    createFile(pathOf("report", n), encodeRecords(reportLines(report)));
 
   return {
     async saveRequest(line) {
       try {
-        await (pack ? pack.addRequest(last + 1, line.text) : saveFile(line));
-        return ++last;
+        await (pack
+          ? pack.addRequest(lastRequest + 1, line.text)
+          : saveFile(line));
+        return ++lastRequest;
       } catch (error) {
         lost.requests++;
         throw error;

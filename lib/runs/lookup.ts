@@ -2,20 +2,20 @@
 import { Failure } from "../base/exit.ts";
 import { BadInput, parseJson } from "../base/json.ts";
 import { buildReport, type Report } from "../sizing/report.ts";
-import { join } from "../system/paths.ts";
 import { readReportFile, readText, withFileName } from "./files.ts";
 import { readPack } from "./pack/reader.ts";
-import { fileName, type RunFile } from "./run_files.ts";
-import { filesIn } from "./runs.ts";
+import { numbersOf, runPaths } from "./run_files.ts";
+import { filesOfRun } from "./runs.ts";
 
-/** Request `n` as its own file would hold it. Throws a `Failure` if it is not there whole. */
+/** Returns request `n` as its own file would hold it. Throws a `Failure` if it is missing or cut off. */
 export async function requestText(
   dir: string,
   run: string,
   n: number,
 ): Promise<string> {
-  const { pathOf, numbersOf } = filesOf(dir, run);
-  const numbers = numbersOf("request");
+  const pathOf = runPaths(dir, run);
+  const files = filesOfRun(dir, run);
+  const numbers = numbersOf(files, "request");
   if (numbers.includes(n)) {
     return withFileName(pathOf("request", n), async () => {
       const text = await readText(pathOf("request", n));
@@ -23,7 +23,7 @@ export async function requestText(
       return text;
     });
   }
-  const text = numbersOf("pack").length &&
+  const text = files.some(({ kind }) => kind === "pack") &&
     await withFileName(pathOf("pack"), async () => {
       const pack = readPack(pathOf("pack"));
       for await (const packed of pack.added()) {
@@ -32,10 +32,12 @@ export async function requestText(
         numbers.push(packed.request);
       }
       const fault = pack.fault();
-      if (fault) throw new BadInput(`${fault}, and ${lacks(n, numbers)}`);
+      if (fault) {
+        throw new BadInput(`${fault}, and ${describeMissing(n, numbers)}`);
+      }
     });
   if (text) return text;
-  throw new Failure(`run ${run} ${lacks(n, numbers)}`);
+  throw new Failure(`run ${run} ${describeMissing(n, numbers)}`);
 }
 
 /**
@@ -54,7 +56,7 @@ export async function firstReport(dir: string, run: string): Promise<Report> {
   );
 }
 
-/** How much use a report is, from least to most. */
+/** How useful a report is, from least to most. */
 const RANK = { noTools: 0, noCount: 1, partlyCounted: 2, whole: 3 };
 
 function rank({ summary, parts }: Report): number {
@@ -65,37 +67,24 @@ function rank({ summary, parts }: Report): number {
 }
 
 async function* reportsOf(dir: string, run: string): AsyncGenerator<Report> {
-  const { pathOf, numbersOf } = filesOf(dir, run);
-  for (const n of numbersOf("report")) {
+  const pathOf = runPaths(dir, run);
+  const numbers = numbersOf(filesOfRun(dir, run), "report");
+  for (const n of numbers) {
     const path = pathOf("report", n);
     yield withFileName(path, () => readReportFile(path));
   }
-  // A run with a pack has its first request with tools in a file, if it had one.
-  if (numbersOf("report").length) return;
+  // Even with a pack, the report of the first request with tools is a file.
+  if (numbers.length) return;
   const first = await withFileName(pathOf("pack"), async () => {
     for await (const packed of readPack(pathOf("pack")).added()) {
       if (packed.type === "counts") return packed.counts(false);
     }
   });
-  if (first) {
-    yield {
-      ...buildReport(first.summary, first.parts),
-      summary: first.summary,
-    };
-  }
+  if (!first) return;
+  yield { ...buildReport(first.summary, first.parts), summary: first.summary };
 }
 
-function filesOf(dir: string, run: string) {
-  const files = filesIn(dir).filter((file) => file.run === run);
-  return {
-    pathOf: (kind: RunFile["kind"], n = 0) =>
-      join(dir, fileName({ kind, run, n })),
-    numbersOf: (kind: RunFile["kind"]) =>
-      files.filter((file) => file.kind === kind).map(({ n }) => n),
-  };
-}
-
-function lacks(n: number, numbers: number[]): string {
+function describeMissing(n: number, numbers: number[]): string {
   const range = numbers.length
     ? `Its first is ${numbers[0]} and its last ${numbers.at(-1)}`
     : "It has none at all";

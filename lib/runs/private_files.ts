@@ -10,13 +10,13 @@ export const PRIVATE_FOLDER: Deno.MkdirOptions = {
 /** A file that records are added to. */
 export interface Appender {
   /**
-   * Adds the records that `make` gives. It is told whether the file still holds
-   * just what this appender wrote, which a failed write or a deletion ends.
+   * Adds the records that `make` returns. `intact` is true if the file holds just
+   * what this appender wrote, and false at first or after a failed write or a deletion.
    */
   add(make: (intact: boolean) => Iterable<unknown>): Promise<void>;
 }
 
-export function encoded(
+export function encodeRecords(
   records: Iterable<unknown>,
 ): ReadableStream<Uint8Array> {
   return jsonLines(records).pipeThrough(new TextEncoderStream());
@@ -77,7 +77,9 @@ export function createAppender(path: string): Appender {
       },
     });
     try {
-      await encoded(make(intact)).pipeThrough(counter).pipeTo(file.writable);
+      await encodeRecords(make(intact)).pipeThrough(counter).pipeTo(
+        file.writable,
+      );
     } catch (error) {
       await Deno.truncate(path, start).catch(() => {});
       throw error;
@@ -94,7 +96,7 @@ export function createAppender(path: string): Appender {
   };
 }
 
-/** Never opens what is there already, be it a link. Makes the folder again if it is gone. */
+/** Never opens an existing file or link. Makes the folder again if it is gone. */
 async function openNew(path: string): Promise<Deno.FsFile> {
   const open = () =>
     Deno.open(path, { write: true, createNew: true, mode: 0o600 });

@@ -31,7 +31,7 @@ export async function replaceFile(
   });
 }
 
-/** With no draft, the earlier file waits in memory. One that cannot be read is not replaced. */
+/** Keeps the earlier file in memory, to restore it on failure. A file that cannot be read is not replaced. */
 async function replaceInPlace(path: string, bytes: Uint8Array): Promise<void> {
   const earlier = await Deno.readFile(path).catch(() => null);
   if (earlier) await Deno.remove(path);
@@ -41,7 +41,7 @@ async function replaceInPlace(path: string, bytes: Uint8Array): Promise<void> {
   });
 }
 
-/** Never opens what is there already, be it a link. A file that fails is removed again. */
+/** Never opens an existing file or link. Removes the new file if the write fails. */
 async function writeNew(path: string, bytes: Uint8Array): Promise<void> {
   try {
     await Deno.writeFile(path, bytes, { createNew: true, mode: 0o600 });

@@ -1,7 +1,12 @@
 /** The names of a run's files. */
+import { join } from "../system/paths.ts";
+
+const KINDS = ["request", "report", "usage", "pack", "lost"] as const;
+
+export type FileKind = typeof KINDS[number];
 
 export interface RunFile {
-  kind: "request" | "report" | "usage" | "pack" | "lost";
+  kind: FileKind;
   run: string;
   /**
    * The request's number, or in a `lost` file how many could not be saved.
@@ -10,7 +15,7 @@ export interface RunFile {
   n: number;
 }
 
-/** Sorts by time, is a valid Windows name, and differs by `salt`. */
+/** Names a run so that names sort by time and are valid on Windows. `salt` keeps them unique. */
 export function runName(started: Date, salt: string): string {
   return `${started.toISOString().replace(/\W/g, "")}-${salt}`;
 }
@@ -24,10 +29,18 @@ export function fileName({ kind, run, n }: RunFile): string {
   return n ? `${kind}-${run}-${n}.jsonl` : `${kind}-${run}.jsonl`;
 }
 
+/** Returns a function that gives the path of each of a run's files. */
+export function runPaths(dir: string, run: string) {
+  return (kind: FileKind, n = 0) => join(dir, fileName({ kind, run, n }));
+}
+
+export function numbersOf(files: RunFile[], kind: FileKind): number[] {
+  return files.filter((file) => file.kind === kind).map(({ n }) => n);
+}
+
 export function parseFileName(name: string): RunFile | undefined {
   const [, prefix, run, n = 0] = /^(usage|pack)-(.+)\.jsonl$/.exec(name) ??
     /^(request|report|lost)-(.+)-([1-9]\d{0,14})\.jsonl$/.exec(name) ?? [];
-  const kinds = ["request", "report", "usage", "pack", "lost"] as const;
-  const kind = kinds.find((kind) => kind === prefix);
+  const kind = KINDS.find((kind) => kind === prefix);
   return kind && { kind, run, n: Number(n) };
 }

@@ -9,8 +9,13 @@ import { bodyParser } from "./body_parser.ts";
 import { readReportFile, readText, sizeOf } from "./files.ts";
 import { type PackReader, readPack } from "./pack/reader.ts";
 import { followLog } from "./records.ts";
-import { fileName, type RunFile } from "./run_files.ts";
-import { filesIn } from "./runs.ts";
+import {
+  type FileKind,
+  fileName,
+  numbersOf,
+  type RunFile,
+} from "./run_files.ts";
+import { filesOfRun } from "./runs.ts";
 import { NewerFormat, readReply } from "./schemas.ts";
 import { createServerThreads } from "./server_threads.ts";
 import { Unreadable } from "./unreadable.ts";
@@ -21,7 +26,7 @@ export class UnreadableRun extends Failure {}
 export interface RunSource {
   /** What was added since the last call. Throws an `UnreadableRun`, or a `Failure` for a newer format. */
   turns(): AsyncGenerator<Turn>;
-  /** What is left out, and why. A file that was still being written is taken off again. */
+  /** What is left out, and why. A fault is removed when its file turns out to be whole. */
   faults: Set<string>;
 }
 
@@ -29,7 +34,7 @@ export interface RunSource {
 export function openRun(dir: string, run: string): RunSource {
   const faults = new Set<string>();
   const faultOf = new Map<string, string>();
-  const nameOf = (kind: RunFile["kind"], n = 0) => fileName({ kind, run, n });
+  const nameOf = (kind: FileKind, n = 0) => fileName({ kind, run, n });
   const usage = followLog(join(dir, nameOf("usage")));
   const parseBody = bodyParser();
   const threads = createServerThreads();
@@ -38,11 +43,12 @@ export function openRun(dir: string, run: string): RunSource {
   /** By file name: the size at which reading it failed, or true once it is read. */
   const tried = new Map<string, number | true>();
   let usageRecords = 0;
-  let lastBody = 0;
+  /** The highest request that has been handed out as a turn. */
+  let lastRequest = 0;
   let pack: PackReader | undefined;
-  let missing = 0;
+  let missingFromPack = 0;
 
-  /** Replaces what is wrong with `subject`. With no text, nothing is. */
+  /** Replaces the fault of `subject`, or clears it if there is no text. */
   function setFault(subject: string, text?: string | false): void {
     faults.delete(faultOf.get(subject) ?? "");
     if (!text) return;
@@ -87,9 +93,10 @@ export function openRun(dir: string, run: string): RunSource {
       for await (const record of usage.added()) {
         const reply = readReply(record);
         usageRecords++;
-        if (reply) replies.set(reply.request, reply);
-        else faults.add(damaged(usageRecords));
-        if (reply) threads.addReply(reply.request, reply.thread_reply);
+        if (reply) {
+          replies.set(reply.request, reply);
+          threads.addReply(reply.request, reply.thread_reply);
+        } else faults.add(damaged(usageRecords));
       }
     } catch (error) {
       // Without it the run would seem to have cost nothing.
@@ -101,13 +108,17 @@ export function openRun(dir: string, run: string): RunSource {
     setFault("usage end", usage.isCutOff() && damaged(usageRecords + 1));
   }
 
-  /** The run's files, with no gap where one was made during the listing. */
+  /**
+   * Lists the run's files. A listing can miss a file that is made meanwhile and
+   * still show a later one, so a second listing fills any such gap.
+   */
   function listFiles(): RunFile[] {
-    const list = () => filesIn(dir).filter((file) => file.run === run);
-    const files = list();
+    const files = filesOfRun(dir, run);
     const highest = files.findLast(({ kind }) => kind !== "lost")?.n ?? 0;
-    return highest > lastBody
-      ? list().filter(({ kind, n }) => kind === "lost" || n <= highest)
+    return highest > lastRequest
+      ? filesOfRun(dir, run).filter(({ kind, n }) =>
+        kind === "lost" || n <= highest
+      )
       : files;
   }
 
@@ -122,20 +133,20 @@ export function openRun(dir: string, run: string): RunSource {
       : undefined;
     // In a run that goes on, the reply can have come since the others were read.
     if (body && threads.awaitsReply(body)) await readReplies();
-    body &&= threads.whole(request, body);
+    body &&= threads.restore(request, body);
     setFault("threads", threads.fault());
     const reply = replies.get(request);
     replies.delete(request);
     return { request, body, reply, counts };
   }
 
-  /** `numbers` are the requests that other files tell of, in order. */
+  /** `numbers` are the requests that have a body, a report or a reply, in order. */
   async function* fileTurns(
     numbers: number[],
     reported: Set<number>,
   ): AsyncGenerator<Turn> {
     for (const request of numbers) {
-      const isNew = request > lastBody;
+      const isNew = request > lastRequest;
       const body = isNew
         ? await readOnce(
           nameOf("request", request),
@@ -145,7 +156,7 @@ export function openRun(dir: string, run: string): RunSource {
       const turn = await turnFor(request, reported.has(request), body);
       // The newest file may be cut off only because it is still being written.
       if (isEmpty(turn) && (!isNew || request === numbers.at(-1))) continue;
-      lastBody = Math.max(lastBody, request);
+      lastRequest = Math.max(lastRequest, request);
       yield turn;
     }
   }
@@ -164,12 +175,12 @@ export function openRun(dir: string, run: string): RunSource {
         const request = numbers[next];
         const turn = await turnFor(request, reported.has(request));
         if (isEmpty(turn)) continue;
-        if (request > lastBody) {
-          lastBody = request;
+        if (request > lastRequest) {
+          lastRequest = request;
           setFault(
             "missing",
             `${name} was cut off or deleted: it lacks ${
-              plural(++missing, "request")
+              plural(++missingFromPack, "request")
             } that the run made`,
           );
         }
@@ -177,7 +188,7 @@ export function openRun(dir: string, run: string): RunSource {
       }
     }
 
-    function attempt<T>(subject: string, read: () => T): T | undefined {
+    function readOrLeaveOut<T>(subject: string, read: () => T): T | undefined {
       try {
         return read();
       } catch (error) {
@@ -189,15 +200,15 @@ export function openRun(dir: string, run: string): RunSource {
       for await (const packed of pack.added()) {
         const { request } = packed;
         if (packed.type === "counts") {
-          const counts = attempt(
+          const counts = readOrLeaveOut(
             `the report of request ${request}`,
             () => packed.counts(true),
           );
-          if (counts && request <= lastBody) yield { request, counts };
-        } else if (request > lastBody) {
+          if (counts && request <= lastRequest) yield { request, counts };
+        } else if (request > lastRequest) {
           yield* turnsBelow(request);
-          lastBody = request;
-          const body = attempt(
+          lastRequest = request;
+          const body = readOrLeaveOut(
             `request ${request}`,
             () => checkRequest(packed.body()),
           );
@@ -215,10 +226,8 @@ export function openRun(dir: string, run: string): RunSource {
   async function* turns(): AsyncGenerator<Turn> {
     // Replies first: the request of each is then sure to be on disk.
     await readReplies();
-    const files = Map.groupBy(listFiles(), ({ kind }) => kind);
-    const numbersOf = (kind: RunFile["kind"]) =>
-      files.get(kind)?.map(({ n }) => n) ?? [];
-    const lost = numbersOf("lost").at(-1);
+    const files = listFiles();
+    const lost = numbersOf(files, "lost").at(-1);
     setFault(
       "lost",
       lost !== undefined &&
@@ -227,11 +236,13 @@ export function openRun(dir: string, run: string): RunSource {
         } could not be saved and ${lost === 1 ? "is" : "are"} in no figure`,
     );
 
-    const reported = new Set(numbersOf("report"));
-    const numbers = [
-      ...new Set([...numbersOf("request"), ...reported, ...replies.keys()]),
-    ].filter((n) => n > 0).sort((a, b) => a - b);
-    if (files.has("pack")) pack ??= readPack(join(dir, nameOf("pack")));
+    const saved = numbersOf(files, "request");
+    const reported = new Set(numbersOf(files, "report"));
+    const numbers = [...new Set([...saved, ...reported, ...replies.keys()])]
+      .filter((n) => n > 0).sort((a, b) => a - b);
+    if (files.some(({ kind }) => kind === "pack")) {
+      pack ??= readPack(join(dir, nameOf("pack")));
+    }
     yield* pack
       ? packTurns(pack, numbers, reported)
       : fileTurns(numbers, reported);

@@ -23,21 +23,19 @@ export interface RunsOptions {
 export function openRuns(
   { dir, run, all, prices, follow, onProgress }: RunsOptions,
 ): Source {
-  const open = new Map<string, ReturnType<typeof reader>>();
+  const followed = new Map<string, ReturnType<typeof openReader>>();
   const faults = new Map<string, Set<string>>();
   /** The runs that were there at the start, and were not asked for. */
-  let others: Set<string> | undefined;
+  let skipped: Set<string> | undefined;
   const summaries = new Map<string, SessionSummary>();
   let loaded: Loaded | undefined;
 
-  function reader(id: string) {
-    const [source, ledger] = [
-      openRun(dir, id),
-      createLedger(savingsIn, { prices }),
-    ];
+  function openReader(id: string) {
+    const source = openRun(dir, id);
+    const ledger = createLedger(savingsIn, { prices });
     faults.set(id, source.faults);
     return {
-      /** Whether anything was added. */
+      /** Reads the new turns, and returns whether there were any. */
       async catchUp(): Promise<boolean> {
         let grew = false;
         for await (const turn of source.turns()) {
@@ -51,36 +49,37 @@ export function openRuns(
   }
 
   /** With no run named, a reader that follows also gets each run that begins later. */
-  async function wanted(): Promise<string[]> {
+  async function wantedRuns(): Promise<string[]> {
     if (run) return [faults.size ? run : await chooseRun(dir, run)];
     const runs = (await listRuns(dir)).map(({ run }) => run);
+    // With no run to choose, this throws the usual message.
     if (!runs.length && !follow) await chooseRun(dir);
-    others ??= new Set(all ? [] : runs.slice(0, -1));
-    return runs.filter((id) => !others!.has(id));
+    skipped ??= new Set(all ? [] : runs.slice(0, -1));
+    return runs.filter((id) => !skipped!.has(id));
   }
 
-  function warningsNow(): string[] {
-    const rest = plural(others?.size ?? 0, "other");
+  function currentWarnings(): string[] {
+    const rest = plural(skipped?.size ?? 0, "other");
     const note =
       `this is the latest run; the folder has ${rest}. --all takes them together`;
     return [
       ...faults.values().flatMap((some) => some),
-      ...others?.size ? [note] : [],
+      ...skipped?.size ? [note] : [],
     ];
   }
 
   return {
     async load(onRead) {
-      const runs = await wanted();
+      const runs = await wantedRuns();
       let hasGrown = false;
       for (const [done, id] of runs.entries()) {
         if (!loaded) onProgress?.(done, runs.length);
-        const isNew = !open.has(id);
-        const one = open.get(id) ?? reader(id);
-        if (follow) open.set(id, one);
+        const isNew = !followed.has(id);
+        const reader = followed.get(id) ?? openReader(id);
+        if (follow) followed.set(id, reader);
         try {
-          if (!await one.catchUp() && !isNew) continue;
-          const { summary, detail } = one.read();
+          if (!await reader.catchUp() && !isNew) continue;
+          const { summary, detail } = reader.read();
           // A summary's strings are slices, which would keep whole prompts in memory.
           summaries.set(id, structuredClone(summary));
           onRead?.({ summary: summaries.get(id)!, detail });
@@ -91,16 +90,19 @@ export function openRuns(
           faults.get(id)!.add(`${error.message}, so its run is left out`);
         }
       }
-      const warnings = warningsNow();
+      const warnings = currentWarnings();
       if (!loaded || hasGrown || String(warnings) !== String(loaded.warnings)) {
         loaded = { summaries: [...summaries.values()], warnings };
       }
       return loaded;
     },
     async analysis(id) {
-      const one = open.get(id) ?? (faults.has(id) ? reader(id) : undefined);
-      if (!open.has(id)) await one?.catchUp();
-      return one?.read();
+      if (followed.has(id)) return followed.get(id)!.read();
+      // Only a run that `load` has opened may be asked for.
+      if (!faults.has(id)) return undefined;
+      const reader = openReader(id);
+      await reader.catchUp();
+      return reader.read();
     },
     whyEmpty: () => `${dir} holds no run`,
     [Symbol.dispose]() {},

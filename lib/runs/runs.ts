@@ -8,6 +8,7 @@ import { join } from "../system/paths.ts";
 import { readRequestFile } from "./files.ts";
 import { followLog } from "./records.ts";
 import {
+  type FileKind,
   fileName,
   isRunName,
   parseFileName,
@@ -26,7 +27,7 @@ export interface DatedRun {
 export async function listRuns(dir: string): Promise<DatedRun[]> {
   const runs: DatedRun[] = [];
   for (const [run, files] of Map.groupBy(filesIn(dir), (file) => file.run)) {
-    const latest = await latestRequest(dir, files);
+    const latest = await latestRequestTime(dir, files);
     if (latest !== undefined) runs.push({ run, latest });
   }
   return runs.sort((a, b) => a.latest - b.latest || (a.run < b.run ? -1 : 1));
@@ -46,8 +47,13 @@ export async function chooseRun(dir: string, wanted?: string): Promise<string> {
   throw new Failure(`${dir} holds no run ${run}. Its latest: ${latest}`);
 }
 
-/** The files in a folder that are named like a run's, in order of their numbers. */
-export function filesIn(dir: string): RunFile[] {
+/** Lists one run's files, in order of their numbers. */
+export function filesOfRun(dir: string, run: string): RunFile[] {
+  return filesIn(dir).filter((file) => file.run === run);
+}
+
+/** Lists the files that are named like a run's, in order of their numbers. */
+function filesIn(dir: string): RunFile[] {
   need("read", dir);
   try {
     return [...Deno.readDirSync(dir)].filter((entry) => !entry.isDirectory)
@@ -62,21 +68,20 @@ export function filesIn(dir: string): RunFile[] {
   }
 }
 
-/** Undefined if the files only have names like a run's. */
-async function latestRequest(
+/** Returns when a run's latest request was sent, or undefined if the files are not really a run's. */
+async function latestRequestTime(
   dir: string,
   files: RunFile[],
 ): Promise<number | undefined> {
   const pathOf = (file: RunFile) => join(dir, fileName(file));
-  const last = (kind: RunFile["kind"]) =>
-    files.findLast((file) => file.kind === kind);
-  const modified = async (file: RunFile) =>
+  const last = (kind: FileKind) => files.findLast((file) => file.kind === kind);
+  const modifiedAt = async (file: RunFile) =>
     (await Deno.stat(pathOf(file)).catch(() => null))?.mtime?.getTime() ?? 0;
 
   const [usage, pack] = [last("usage"), last("pack")];
   const saved = last("request") ?? last("lost") ??
-    (pack && await isPack(pathOf(pack)) ? pack : undefined);
-  const times = usage ? await lastStarts(pathOf(usage)) : [];
+    (pack && await mayBePack(pathOf(pack)) ? pack : undefined);
+  const times = usage ? await lastStartTimes(pathOf(usage)) : [];
   const known = times.filter((time) => time !== undefined);
   if (!usage || !known.length) {
     const file = saved ?? (times.length ? usage : undefined);
@@ -84,18 +89,18 @@ async function latestRequest(
       const first = files.find(({ kind }) => kind === "request")!;
       if (!await mayBeRequest(pathOf(first))) return undefined;
     }
-    return file && await modified(file);
+    return file && await modifiedAt(file);
   }
   // A request that has no reply yet is dated by its file. Only the gap between
   // two files' dates is used, since copying a folder changes the dates themselves.
   const gap = saved?.kind === "request"
-    ? await modified(saved) - await modified(usage)
+    ? await modifiedAt(saved) - await modifiedAt(usage)
     : 0;
   return Math.max(...known) + Math.max(0, gap);
 }
 
 /** When the last requests in a usage file were sent, with undefined where it does not say. */
-async function lastStarts(path: string): Promise<(number | undefined)[]> {
+async function lastStartTimes(path: string): Promise<(number | undefined)[]> {
   const times: (number | undefined)[] = [];
   try {
     const from = Math.max(0, (await Deno.stat(path)).size - USAGE_TAIL_BYTES);
@@ -118,7 +123,7 @@ function mayBeRequest(path: string): Promise<boolean> {
   );
 }
 
-async function isPack(path: string): Promise<boolean> {
+async function mayBePack(path: string): Promise<boolean> {
   try {
     for await (const record of followLog(path).added()) {
       return asJson(record).type === "pack";

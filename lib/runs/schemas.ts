@@ -12,14 +12,14 @@ import {
 } from "../base/json.ts";
 import { FORMAT, type Report } from "../sizing/report.ts";
 
-const whole = v.pipe(v.number(), v.safeInteger());
-const count = v.pipe(whole, v.minValue(0));
-const figure = v.nullable(whole);
+const integer = v.pipe(v.number(), v.safeInteger());
+const count = v.pipe(integer, v.minValue(0));
+const integerOrNull = v.nullable(integer);
 const text = v.fallback(v.string(), "");
 const textOrNull = v.fallback(v.nullable(v.string()), null);
 
-/** A field that a reader can do without, if it is absent or not as it should be. */
-function extra<Schema extends v.GenericSchema>(schema: Schema) {
+/** Marks a field that a reader can do without. It is undefined if it is absent or malformed. */
+function lenient<Schema extends v.GenericSchema>(schema: Schema) {
   return v.fallback(v.optional(schema), undefined);
 }
 
@@ -27,18 +27,18 @@ const json = v.custom<Json>((value) => isJson(value) && !isTooDeep(value));
 
 const USAGE = v.object({
   type: v.literal("usage"),
-  format: extra(count),
+  format: lenient(count),
   request: count,
   status: v.fallback(count, 0),
   model: textOrNull,
   started: text,
-  total_ms: extra(count),
+  total_ms: lenient(count),
   complete: v.fallback(v.boolean(), false),
   usage: v.fallback(v.nullable(json), null),
-  cache_miss_reason: extra(v.string()),
-  dry_run: extra(v.boolean()),
-  uncharged: extra(v.boolean()),
-  thread_reply: extra(v.object({ id: v.string(), content: v.array(json) })),
+  cache_miss_reason: lenient(v.string()),
+  dry_run: lenient(v.boolean()),
+  uncharged: lenient(v.boolean()),
+  thread_reply: lenient(v.object({ id: v.string(), content: v.array(json) })),
 });
 
 export type UsageLine = v.InferOutput<typeof USAGE>;
@@ -47,20 +47,20 @@ const SUMMARY = v.object({
   type: v.literal("summary"),
   format: v.literal(FORMAT),
   model: textOrNull,
-  full: figure,
-  rest: v.fallback(figure, null),
+  full: integerOrNull,
+  rest: v.fallback(integerOrNull, null),
   fixes: v.fallback(v.array(v.string()), []),
   error: textOrNull,
-  estimate: extra(whole),
-  left_out: extra(count),
-  warnings: extra(v.array(v.string())),
-  connecting: extra(v.array(v.string())),
-  failed: extra(v.array(v.string())),
-  lines: extra(count),
+  estimate: lenient(integer),
+  left_out: lenient(count),
+  warnings: lenient(v.array(v.string())),
+  connecting: lenient(v.array(v.string())),
+  failed: lenient(v.array(v.string())),
+  lines: lenient(count),
 });
 
 const estimate = v.optional(
-  v.pipe(figure, v.transform((tokens) => tokens ?? undefined)),
+  v.pipe(integerOrNull, v.transform((tokens) => tokens ?? undefined)),
 );
 
 const PART = v.object({
@@ -68,20 +68,20 @@ const PART = v.object({
   kind: v.fallback(v.picklist(["tool", "block", "section"]), "block"),
   name: v.string(),
   group: v.optional(v.string(), ""),
-  owner: extra(v.string()),
-  plugin: extra(v.string()),
+  owner: lenient(v.string()),
+  plugin: lenient(v.string()),
   path: text,
-  range: extra(v.tuple([count, count])),
-  tokens: figure,
+  range: lenient(v.tuple([count, count])),
+  tokens: integerOrNull,
   estimate,
-  merged: extra(count),
-  note: extra(v.string()),
+  merged: lenient(count),
+  note: lenient(v.string()),
 });
 
 const GROUP = v.object({
   type: v.literal("group"),
   name: v.string(),
-  tokens: figure,
+  tokens: integerOrNull,
   parts: v.fallback(count, 0),
   not_counted: v.fallback(count, 0),
   estimate,
@@ -133,7 +133,7 @@ export function readReply(
   checkFormat(record);
   const { success, output: line } = v.safeParse(USAGE, record);
   if (!success) return undefined;
-  const reply = {
+  return {
     request: line.request,
     status: line.status,
     model: line.model ?? "",
@@ -145,7 +145,6 @@ export function readReply(
     uncharged: line.uncharged,
     thread_reply: line.thread_reply,
   };
-  return reply;
 }
 
 /**
@@ -165,7 +164,7 @@ export function readPackRecord(
   return typeof type === "string" && !isKnown ? "unknown" : undefined;
 }
 
-/** How a dry run's reply is told in files that have no `dry_run` field. */
+/** Older files have no `dry_run` field. There, a dry run's reply has a usage of all zeros. */
 function isAllZero(usage: Json | null): boolean {
   return usage?.input_tokens === 0 &&
     Object.values(usage).every((tokens) => tokens === 0);

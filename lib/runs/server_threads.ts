@@ -11,13 +11,13 @@ export interface ServerThreads {
   addReply(request: number, reply: UsageLine["thread_reply"]): void;
   /** Whether the body continues a reply that has not been added. */
   awaitsReply(body: Json): boolean;
-  /** The body as the model got it. Undefined if the run's files lack some of that. */
-  whole(request: number, body: Json): Json | undefined;
+  /** Returns the body as the model got it, or undefined if the run's files lack some of it. */
+  restore(request: number, body: Json): Json | undefined;
   /** Says how many could not be put together, if any. */
   fault(): string | undefined;
 }
 
-interface Held {
+interface RestoredRequest {
   body: Json;
   /** The id of the reply that it continues. */
   continues: unknown;
@@ -25,19 +25,19 @@ interface Held {
 
 export function createServerThreads(): ServerThreads {
   const replies = new Map<unknown, { request: number; content: Json[] }>();
-  /** By request. */
-  const held = new Map<unknown, Held>();
+  /** The requests that a later one may continue, by their number. */
+  const restored = new Map<unknown, RestoredRequest>();
   let broken = 0;
 
-  /** A failed request is sent again, so a reply is done with only when the next one is continued. */
+  /** A failed request is sent again, so a reply is kept until the reply after it is continued. */
   function forget(id: unknown): void {
-    held.delete(replies.get(id)?.request);
+    restored.delete(replies.get(id)?.request);
     replies.delete(id);
   }
 
-  function joined(body: Json): Json | undefined {
+  function withEarlierTurns(body: Json): Json | undefined {
     const reply = replies.get(previousId(body));
-    const before = held.get(reply?.request);
+    const before = restored.get(reply?.request);
     if (!reply || !before) return undefined;
     forget(before.continues);
     const { system, tools, messages } = before.body;
@@ -59,11 +59,11 @@ export function createServerThreads(): ServerThreads {
     },
     awaitsReply: (body) =>
       continuesThread(body) && !replies.has(previousId(body)),
-    whole(request, body) {
+    restore(request, body) {
       if (!body.thread) return body;
-      const whole = continuesThread(body) ? joined(body) : body;
+      const whole = continuesThread(body) ? withEarlierTurns(body) : body;
       if (whole) {
-        held.set(request, { body: whole, continues: previousId(body) });
+        restored.set(request, { body: whole, continues: previousId(body) });
       } else broken++;
       return whole;
     },

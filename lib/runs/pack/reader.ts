@@ -28,7 +28,7 @@ export type PackedItem =
 export interface PackReader {
   /** What was added since the last call. Throws a `BadInput` if it cannot be read. */
   added(): AsyncGenerator<PackedItem>;
-  /** What is wrong with the pack so far, to follow its name. */
+  /** Says what is wrong with the pack so far, in words that follow its name. */
   fault(): string | undefined;
 }
 
@@ -68,11 +68,11 @@ export function readPack(path: string): PackReader {
       pieces.set(record.id, { text, length: lengthOf(text) });
     } else if (record.type === "list") {
       const { id, base, keep, add } = record;
-      const own = base === null ? undefined : lookUp(lists, base);
-      if (keep > (own ? own.keep + own.add.length : 0)) {
+      const earlier = base === null ? undefined : lookUp(lists, base);
+      if (keep > (earlier ? earlier.keep + earlier.add.length : 0)) {
         throw new BadInput("keeps more than its base has");
       }
-      lists.set(id, { base: own, keep, add });
+      lists.set(id, { base: earlier, keep, add });
     } else if (record.type === "part") {
       const { id, ...line } = record;
       parts.set(id, { line, given: false });
@@ -94,7 +94,7 @@ export function readPack(path: string): PackReader {
     );
   }
 
-  function packedIn(record: PackRecord): PackedItem | undefined {
+  function itemIn(record: PackRecord): PackedItem | undefined {
     if (record.type === "request") {
       return {
         type: "request",
@@ -106,7 +106,7 @@ export function readPack(path: string): PackReader {
         body: () =>
           joinBody(
             splitBodyOf(record.text).map((segment) =>
-              Array.isArray(segment) ? segment.map(parsed) : segment
+              Array.isArray(segment) ? segment.map(parsePiece) : segment
             ),
           ),
       };
@@ -136,7 +136,7 @@ export function readPack(path: string): PackReader {
         } catch {
           damaged++;
         }
-        const packed = record && packedIn(record);
+        const packed = record && itemIn(record);
         unfinished = !packed;
         if (packed) yield packed;
       }
@@ -173,7 +173,7 @@ function textOf({ text }: Piece): string {
     .join("");
 }
 
-function parsed(item: Piece): unknown {
+function parsePiece(item: Piece): unknown {
   return item.parsed ??= parseJson(textOf(item));
 }
 
@@ -181,8 +181,8 @@ function parsed(item: Piece): unknown {
 function idsIn(list: List): number[] {
   const ids = new Array<number>(list.keep + list.add.length);
   let end = ids.length;
-  for (let own: List | undefined = list; own && end; own = own.base) {
-    while (end > own.keep) ids[--end] = own.add[end - own.keep];
+  for (let from: List | undefined = list; from && end; from = from.base) {
+    while (end > from.keep) ids[--end] = from.add[end - from.keep];
   }
   return ids;
 }

@@ -17,7 +17,7 @@ export interface Pack {
 export function createPack(file: Appender): Pack {
   /** The id of each piece and part line in the file, by its digest. */
   const ids = new Map<string, number>();
-  /** The latest used comes last. */
+  /** The recent lists, with the most recently used one last. */
   let lists: { id: number; members: number[] }[] = [];
   let lastId = 0;
   const records: PackRecord[] = [];
@@ -51,7 +51,7 @@ export function createPack(file: Appender): Pack {
    * Long strings are pieces of their own. A message that changes only in its
    * cache marker, as the last one does each turn, then costs little.
    */
-  function piece(json: string): number {
+  function storePiece(json: string): number {
     return idOf(json, (id) => {
       const text: (string | number)[] = [];
       let taken = 0;
@@ -59,7 +59,10 @@ export function createPack(file: Appender): Pack {
         const end = closingQuote(json, start) + 1;
         const length = end - start;
         if (length >= PACK_STRING_CHARS && length < json.length) {
-          text.push(json.slice(taken, start), piece(json.slice(start, end)));
+          text.push(
+            json.slice(taken, start),
+            storePiece(json.slice(start, end)),
+          );
           taken = end;
         }
         start = end;
@@ -69,7 +72,7 @@ export function createPack(file: Appender): Pack {
   }
 
   /** A list is stored as the start of the recent one most like it, and the rest. */
-  function list(members: number[]): number {
+  function storeList(members: number[]): number {
     const shared = lists.map((list) => sharedStart(list.members, members));
     const keep = Math.max(0, ...shared);
     const base = keep ? lists[shared.lastIndexOf(keep)] : undefined;
@@ -91,9 +94,9 @@ export function createPack(file: Appender): Pack {
       append(() => {
         const text = splitBody(body, (start) => {
           const end = endOfItem(body, start);
-          return [piece(body.slice(start, end)), end];
+          return [storePiece(body.slice(start, end)), end];
         }).map((segment) =>
-          Array.isArray(segment) ? list(segment) : piece(segment)
+          Array.isArray(segment) ? storeList(segment) : storePiece(segment)
         );
         return { type: "request", request, text };
       }),
@@ -107,7 +110,7 @@ export function createPack(file: Appender): Pack {
             (id) => ({ ...line, id }),
           )
         );
-        const parts = list(members.sort((a, b) => a - b));
+        const parts = storeList(members.sort((a, b) => a - b));
         const { lines: _, ...summary } = report.summary;
         return { ...summary, format: FORMAT, request, parts };
       }),
