@@ -2,8 +2,8 @@
 import { PATH_CHARS } from "../../limits.ts";
 import { asJson, asText, isJson, type Json } from "../base/json.ts";
 
-/** Fields that hold further blocks. A call's `input` is data, so not one. */
-const NESTS = ["content", "source", "tool_references", "tool_changes"];
+/** The fields that hold further blocks. A call's `input` is not one, as it holds data. */
+const NESTING_FIELDS = ["content", "source", "tool_references", "tool_changes"];
 
 /** Typed tools that the count endpoint takes. Any other runs on the server. */
 const COUNTED_TOOLS =
@@ -56,41 +56,47 @@ export function referenceOf(block: Json): string {
 
 /** The names of the tools that the block, or one inside it, refers to. */
 export function referencesIn(block: Json): string[] {
-  return within(block).map(([inner]) => referenceOf(inner)).filter(Boolean);
+  return nestedBlocks(block).map(([inner]) => referenceOf(inner)).filter(
+    Boolean,
+  );
 }
 
 /** The block and all blocks inside it, each with its path from the block. */
-export function within(
+export function nestedBlocks(
   value: unknown,
   path = "",
   found: [Json, string][] = [],
 ): [Json, string][] {
   if (Array.isArray(value)) {
-    value.forEach((inner, index) => within(inner, `${path}/${index}`, found));
+    value.forEach((inner, index) =>
+      nestedBlocks(inner, `${path}/${index}`, found)
+    );
   } else if (isJson(value)) {
     found.push([value, path]);
-    for (const key of NESTS) {
+    for (const key of NESTING_FIELDS) {
       if (typeof value[key] === "object") {
-        within(value[key], `${path}/${key}`, found);
+        nestedBlocks(value[key], `${path}/${key}`, found);
       }
     }
   }
   return found;
 }
 
-/** The block without the blocks inside it that `drop` picks; null if picked. */
-export function pruned(
+/** Removes the nested blocks that `drop` picks. Returns null if it picks the block itself. */
+export function pruneBlocks(
   block: Json,
   drop: (block: Json) => boolean,
 ): Json | null {
   if (drop(block)) return null;
-  if (!within(block).some(([inner]) => drop(inner))) return block;
+  if (!nestedBlocks(block).some(([inner]) => drop(inner))) return block;
   const copy = { ...block };
-  for (const key of NESTS) {
+  for (const key of NESTING_FIELDS) {
     const value = block[key];
     if (Array.isArray(value)) {
-      copy[key] = value.flatMap((inner) => pruned(asJson(inner), drop) ?? []);
-    } else if (isJson(value)) copy[key] = pruned(value, drop);
+      copy[key] = value.flatMap((inner) =>
+        pruneBlocks(asJson(inner), drop) ?? []
+      );
+    } else if (isJson(value)) copy[key] = pruneBlocks(value, drop);
   }
   return copy;
 }

@@ -1,13 +1,13 @@
 import { asText, isJson, type Json } from "../base/json.ts";
 import { UNITS, unitsOf } from "../base/units.ts";
 import { isResult } from "./blocks.ts";
-import type { Part } from "./parts.ts";
+import type { Part } from "./part.ts";
 import type { Item } from "./prompt.ts";
 
-/** A 52-bit stand-in for a JSON value, so that comparing needs no copy of it. */
+/** Hashes a JSON value to 52 bits, so that it can be compared without keeping a copy. */
 export function fingerprint(value: unknown, seed = 0): number {
   if (typeof value === "string") return hash(value, seed);
-  // Mostly another fingerprint, which would be slow to spell out.
+  // An integer is mostly another fingerprint, which would be slow to turn into text.
   if (Number.isSafeInteger(value)) {
     return hash("#", hash("#", seed) + (value as number) % 2 ** 52);
   }
@@ -20,12 +20,12 @@ export function fingerprint(value: unknown, seed = 0): number {
   return hash("}", seed);
 }
 
-/** Equal for blocks that the model reads alike. */
+/** Two items have the same fingerprint if the model reads them alike. */
 export function itemFingerprint(item: Item): number {
   return item.digest ??= blockFingerprint(item.block, 0);
 }
 
-/** Equal for parts that have the same size under `model`, in any request. */
+/** Two parts with the same fingerprint have the same size, in any request. */
 export function partFingerprint(part: Part, model: unknown): number {
   const { group, trait = "", loadedBy = [] } = part;
   let print = hash(asText(model), hash(group, hash(trait, loadedBy.length)));
@@ -37,7 +37,7 @@ export function partFingerprint(part: Part, model: unknown): number {
   return print;
 }
 
-/** Blind to `cache_control`, and to whether a result is a string or a block. */
+/** Ignores `cache_control`, and whether a result's content is a string or a block. */
 function blockFingerprint(block: Json, seed: number): number {
   for (const key of Object.keys(block).sort()) {
     if (key === "cache_control") continue;
@@ -55,8 +55,8 @@ function blockFingerprint(block: Json, seed: number): number {
 }
 
 /**
- * Two multiply-and-shift lanes. A request has thousands of short strings, and
- * a call into the runtime's digests for each would double `report`'s time.
+ * Hashes in two multiply-and-shift lanes. A request has thousands of short strings,
+ * and a call into the runtime's digests for each would double `report`'s time.
  */
 function hash(text: string, seed: number): number {
   let low = seed | 0;

@@ -8,8 +8,8 @@ export interface Line {
   afterBlank: boolean;
   /** Inside a code fence that a later line can close. */
   quoted: boolean;
-  /** Says that a new document starts here, which no earlier fence reaches into. */
-  restart(): void;
+  /** Closes any open code fence. Call it where a new document starts. */
+  closeFence(): void;
 }
 
 /** The lines of a text, with its code fences followed as in CommonMark. */
@@ -20,7 +20,7 @@ export function* linesOf(text: string): Generator<Line> {
   }
   let fence = "";
   let afterBlank = false;
-  const restart = () => void (fence = "");
+  const closeFence = () => void (fence = "");
   for (let start = 0, end; start < text.length; start = end) {
     end = text.indexOf("\n", start) + 1 || text.length;
     const line = text.slice(start, end).trimEnd();
@@ -29,7 +29,7 @@ export function* linesOf(text: string): Generator<Line> {
         ? undefined
         : /^ {0,3}#{1,6}[ \t]+(\S.*)/.exec(line)?.[1];
       const quoted = fence !== "" && lastCloser[fence[0]] >= start;
-      yield { start, text: line, heading, afterBlank, quoted, restart };
+      yield { start, text: line, heading, afterBlank, quoted, closeFence };
       fence = fenceAfter(line, fence);
     }
     afterBlank = !line;

@@ -6,12 +6,13 @@ import {
   RESTORED_SKILL,
 } from "../claude_code/layout.ts";
 import { entryOwner, serverNamed } from "../claude_code/names.ts";
+import { serverLabel, toolLabel } from "./label.ts";
 import type { Line } from "./lines.ts";
 import { brief } from "./names.ts";
 import type { Section, SplitState } from "./section.ts";
 import type { Surroundings } from "./surroundings.ts";
 
-/** By region. Each gives false for a line that is to be read as prose. */
+/** A reader for each region that holds a list. It returns false for a line that is to be read as prose. */
 export type ListReaders = Record<string, ((line: Line) => boolean) | undefined>;
 
 export function listReaders(
@@ -19,9 +20,9 @@ export function listReaders(
   around: Surroundings,
 ): ListReaders {
   const { text, role, sections, client, start } = state;
-  const instructed = new Set<string>();
+  const serversSeen = new Set<string>();
   let lastAgentEnd: number | undefined;
-  /** Where a list seemed to end, until a further entry shows it did not. */
+  /** The section after what seemed the end of a list. A further entry takes it back. */
   let footer: Section | undefined;
 
   function readEntry(line: Line, kind: "skill" | "agent"): true {
@@ -68,32 +69,25 @@ export function listReaders(
         name: brief(line.heading ?? "deferred tools footer"),
       });
     } else if (!server) {
-      start(line, {
-        group: "tools",
-        owner: { kind: "tool", name: tool },
-        name: `${brief(tool)} (deferred list)`,
-      });
+      start(line, toolLabel(tool, `${brief(tool)} (deferred list)`));
     } else if (last.group !== `mcp:${server}`) {
-      start(line, {
-        group: `mcp:${server}`,
-        owner: { kind: "mcp", name: server },
-        name: `${brief(server)} tools (deferred list)`,
-      });
+      const name = `${brief(server)} tools (deferred list)`;
+      start(line, serverLabel(server, name));
     }
     return true;
   }
 
   /** A server's text has `##` headings of its own, so a name must be known. */
   function startsServer(line: Line): boolean {
-    const exact = line.text.startsWith("## ") ? line.text.slice(3) : "";
-    const server = serverNamed(exact);
-    if (!server || line.quoted || instructed.has(exact)) return false;
+    const heading = line.text.startsWith("## ") ? line.text.slice(3) : "";
+    const server = serverNamed(heading);
+    if (!server || line.quoted || serversSeen.has(heading)) return false;
     if (state.current.owner.kind === "mcp" && !around.hasTools(server)) {
       return false;
     }
-    instructed.add(exact);
-    line.restart();
-    const plugin = /^plugin:([^:]+):/.exec(exact)?.[1];
+    serversSeen.add(heading);
+    line.closeFence();
+    const plugin = /^plugin:([^:]+):/.exec(heading)?.[1];
     state.current = {
       region: "servers",
       group: `mcp:${server}`,
@@ -107,7 +101,7 @@ export function listReaders(
   function startsSkill(line: Line): boolean {
     const name = RESTORED_SKILL.exec(line.text)?.[1];
     if (!name) return false;
-    line.restart();
+    line.closeFence();
     state.current = {
       region: "restored",
       group: client.group,

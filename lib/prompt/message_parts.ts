@@ -21,11 +21,12 @@ import {
   isResult,
   isText,
   isThinking,
+  nestedBlocks,
   referenceOf,
-  within,
 } from "./blocks.ts";
+import { contextLabel, conversationLabel, type PartLabel } from "./label.ts";
 import { blockName, brief } from "./names.ts";
-import { type Part, toolPart, whole } from "./part.ts";
+import { type Part, toolPart, wholePart } from "./part.ts";
 import {
   type Item,
   itemsOf,
@@ -34,7 +35,6 @@ import {
   toolOf,
   wasString,
 } from "./prompt.ts";
-import type { PartLabel } from "./section.ts";
 import { sectionsOf, type TextContext } from "./sections.ts";
 import { attachedIn, type Surroundings } from "./surroundings.ts";
 
@@ -47,59 +47,44 @@ export function messageParts(
   index = 0,
 ): Part[] {
   /** Skills that were typed or launched, and whose text is still to come. */
-  const awaited: Owner[] = [];
-  let before = "";
+  const pendingSkills: Owner[] = [];
+  let previousText = "";
   const context: TextContext = {
     role,
-    attached: () => attachedIn(before) ?? attachedIn(around.textBefore(index)),
+    attached: () =>
+      attachedIn(previousText) ?? attachedIn(around.textBefore(index)),
   };
 
-  /** Whose a block of a user message is, if not the user's. */
+  /** Labels a block of a user message, unless it is the user's plain text or a reminder. */
   function authorOf(text: string): PartLabel | undefined {
     if (role !== "user" || text.startsWith(REMINDER.open)) return undefined;
     const command = typedCommand(text);
     if (command) {
-      if (!command.builtIn) awaited.push(commandOwner(command.name));
-      return {
-        group: "conversation",
-        owner: { kind: "user" },
-        name: `user: /${brief(command.name)}`,
-      };
+      if (!command.builtIn) pendingSkills.push(commandOwner(command.name));
+      const name = `user: /${brief(command.name)}`;
+      return conversationLabel({ kind: "user" }, name);
     }
     if (BLOCKS.summary.test(text)) {
-      return {
-        group: "conversation",
-        owner: { kind: "summary" },
-        name: "summary",
-      };
+      return conversationLabel({ kind: "summary" }, "summary");
     }
     if (BLOCKS.teammate.test(text)) {
-      return {
-        group: "conversation",
-        owner: { kind: "result", name: "SendMessage" },
-        name: "teammate's message",
-      };
+      const owner: Owner = { kind: "result", name: "SendMessage" };
+      return conversationLabel(owner, "teammate's message");
     }
-    if (BLOCKS.client.test(text)) {
-      return { group: "context", owner: CLIENT, name: brief(text) };
-    }
+    if (BLOCKS.client.test(text)) return contextLabel(CLIENT, brief(text));
     const folder = text.startsWith("Base")
       ? BLOCKS.skill.exec(text)?.[1]
       : undefined;
-    const called = awaited.shift();
+    const called = pendingSkills.shift();
     // A skill can be called by the name in its file, but is listed by its folder's.
     const owner = folder && !called?.plugin
       ? entryOwner("skill", folder)
       : called;
     if (owner) {
-      return {
-        group: "context",
-        owner,
-        name: `${brief(owner.name!)} (loaded skill)`,
-      };
+      return contextLabel(owner, `${brief(owner.name!)} (loaded skill)`);
     }
     if (COMPACTION.test(text)) {
-      return { group: "context", owner: CLIENT, name: "compaction request" };
+      return contextLabel(CLIENT, "compaction request");
     }
   }
 
@@ -117,9 +102,9 @@ export function messageParts(
       around,
     );
     const path = wasString(item) ? item.path : `${item.path}/text`;
-    before = text;
+    previousText = text;
     return sections.map(({ start, ...label }, at) => {
-      if (sections.length === 1 && !host) return whole(item, label);
+      if (sections.length === 1 && !host) return wholePart(item, label);
       const end = at + 1 < sections.length
         ? from + sections[at + 1].start
         : text.length;
@@ -134,12 +119,12 @@ export function messageParts(
     });
   }
 
-  /** The result, then the client's reminders that end it. */
+  /** Splits a tool result into its own content and the client's reminders at its end. */
   function resultParts(own: Part, host: Item): Part[] {
     const inner = itemsOf(host.block.content, `${host.path}/content`);
     const launched = BLOCKS.launch.exec(asText(inner[0]?.block.text));
     if (launched && own.owner.name === "Skill") {
-      awaited.push(entryOwner("skill", launched[1]));
+      pendingSkills.push(entryOwner("skill", launched[1]));
     }
 
     const spans: Span[] = inner.map((item) => ({ item, host }));
@@ -174,24 +159,21 @@ export function messageParts(
   function secretShellParts(item: Item, text: string): Part[] | undefined {
     const isOutput = text.startsWith(TYPED_SHELL.output);
     const command = TYPED_SHELL.input.exec(
-      isOutput ? before || around.textBefore(index) : text,
+      isOutput ? previousText || around.textBefore(index) : text,
     )?.[1];
     if (!command || !namesSecretFile(command)) return undefined;
-    before = text;
-    const part = whole(item, {
-      group: "conversation",
-      owner: { kind: "user" },
-      name: `user: ${
-        isOutput ? TYPED_SHELL.output : brief(maskWrittenValues(text))
-      }`,
-    });
+    previousText = text;
+    const shown = isOutput
+      ? TYPED_SHELL.output
+      : brief(maskWrittenValues(text));
+    const label = conversationLabel({ kind: "user" }, `user: ${shown}`);
+    const part = wholePart(item, label);
     return [isOutput ? { ...part, call: { input: { command } } } : part];
   }
 
   function itemParts(item: Item): Part[] {
     const { block } = item;
-    const tool = toolOf(item);
-    if (tool) return [toolPart(item, around)];
+    if (toolOf(item)) return [toolPart(item, around)];
     if (isText(block)) {
       return secretShellParts(item, block.text) ??
         textParts(item, authorOf(block.text));
@@ -199,28 +181,20 @@ export function messageParts(
     // A reference is charged to its tool.
     if (referenceOf(block)) return [];
     if (isThinking(block)) {
-      const label: PartLabel = {
-        group: "conversation",
-        owner: { kind: "thinking" },
-        name: "thinking",
-      };
-      return [{ ...whole(item, label), trait: "thinking" }];
+      const label = conversationLabel({ kind: "thinking" }, "thinking");
+      return [{ ...wholePart(item, label), trait: "thinking" }];
     }
     const call = isResult(block)
       ? around.callFor(block.tool_use_id, index)
       : {};
-    const group = !role
-      ? "system"
-      : role === "system"
-      ? "context"
-      : "conversation";
+    const group = groupOf(role);
     const owner = blockOwner(block, call, role);
-    const own = whole(item, { group, owner, name: blockName(block, call) });
+    const own = wholePart(item, { group, owner, name: blockName(block, call) });
     if (isResult(block)) own.call = call;
     own.program = programOf(call);
-    const remote = within(block).filter(([inner]) => isRemote(inner))
+    const remote = nestedBlocks(block).filter(([inner]) => isRemote(inner))
       .map(([inner, path]) => ({
-        ...whole({ path: item.path + path, block: inner }, {
+        ...wholePart({ path: item.path + path, block: inner }, {
           group,
           owner,
           name: blockName(inner, {}),
@@ -235,6 +209,11 @@ export function messageParts(
   }
 
   return items.flatMap(itemParts);
+}
+
+function groupOf(role: string | undefined): string {
+  if (!role) return "system";
+  return role === "system" ? "context" : "conversation";
 }
 
 /** `call` is the one that the block answers, if it is a result. */

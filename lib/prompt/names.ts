@@ -6,13 +6,13 @@ import { plain, shorten, sliceWhole } from "../base/text.ts";
 import { isCall, isResult } from "./blocks.ts";
 import { CALL_SUBJECTS } from "../claude_code/names.ts";
 
-/** The start of a text, as a name. */
+/** Makes a name from the start of a text, with its secrets masked. */
 export function brief(text: string): string {
   return plain(shorten(maskStart(text.trim(), NAME_CHARS), NAME_CHARS));
 }
 
-/** The last name in a path, as a name. */
-export function lastName(path: string): string {
+/** Makes a name from a path's last segment. */
+export function briefFileName(path: string): string {
   return brief(path.split(/[\\/]/).at(-1)!);
 }
 
@@ -38,8 +38,8 @@ export function numberRepeats<T extends { group: string; name: string }>(
   });
 }
 
-/** A path says most at its end. */
-function endOf(path: string): string {
+/** Shortens a path from its start, since the end says most. */
+function shortenPath(path: string): string {
   return path.length > NAME_CHARS
     ? `…${sliceWhole(path, path.length - NAME_CHARS + 1, path.length)}`
     : path;
@@ -50,7 +50,7 @@ function callName(call: Json): string {
   const key = CALL_SUBJECTS.find((key) => asText(input[key])) ?? "";
   const subject = asText(input[key]);
   const shown = key.endsWith("path")
-    ? endOf(maskSecrets(subject))
+    ? shortenPath(maskSecrets(subject))
     : maskWrittenValues(subject);
   return `${plain(asText(call.name)) || "tool"} ${brief(shown)}`.trimEnd();
 }

@@ -1,7 +1,7 @@
 import { asText, type Json } from "../base/json.ts";
 import { isServerTool } from "./blocks.ts";
+import { type PartLabel, serverLabel, toolLabel } from "./label.ts";
 import { type Item, type Range, type Span, toolOf } from "./prompt.ts";
-import type { PartLabel } from "./section.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 export type Kind = "tool" | "block" | "section";
@@ -12,7 +12,7 @@ export interface Part extends PartLabel {
   path: string;
   range?: Range;
   spans: Span[];
-  /** What sets its size apart from the same content elsewhere. */
+  /** Why its size may differ from that of the same content elsewhere. */
   trait?: "thinking" | "only tool" | "deferred" | "loaded";
   /** For a loaded tool, the paths of the blocks that refer to it. */
   loadedBy?: string[];
@@ -24,8 +24,8 @@ export interface Part extends PartLabel {
   refused?: string;
 }
 
-/** A part that is all of an item. */
-export function whole(item: Item, label: PartLabel): Part {
+/** Makes a part that covers a whole item. */
+export function wholePart(item: Item, label: PartLabel): Part {
   const { group, owner, name, unclaimed } = label;
   return {
     kind: "block",
@@ -38,17 +38,13 @@ export function whole(item: Item, label: PartLabel): Part {
   };
 }
 
-/** The part of an item that defines a tool. A deferred one is not loaded yet. */
+/** Makes the part for a tool's definition. A deferred tool is taken as not loaded. */
 export function toolPart(item: Item, around: Surroundings): Part {
   const tool = toolOf(item)!;
   const name = asText(tool.name) || asText(tool.type) || "unnamed tool";
   const server = around.serverOf(name) ?? asText(tool.mcp_server_name);
-  const part = whole(
-    item,
-    server
-      ? { group: `mcp:${server}`, owner: { kind: "mcp", name: server }, name }
-      : { group: "tools", owner: { kind: "tool", name }, name },
-  );
+  const label = server ? serverLabel(server, name) : toolLabel(name, name);
+  const part = wholePart(item, label);
   part.kind = "tool";
   if (isServerTool(tool)) part.refused = "the endpoint refuses server tools";
   else if (tool.defer_loading) part.trait = "deferred";

@@ -1,15 +1,13 @@
 import { LONG_TEXT_CHARS } from "../../limits.ts";
 import { asList, asText, type Json } from "../base/json.ts";
 import { withPlugin } from "../claude_code/names.ts";
-import { referencesIn } from "./blocks.ts";
 import { textOf } from "./content.ts";
+import { serverLabel } from "./label.ts";
 import { messageParts } from "./message_parts.ts";
 import { numberRepeats } from "./names.ts";
-import { type Part, toolPart, whole } from "./part.ts";
-import { allItems, type Prompt } from "./prompt.ts";
+import { type Part, toolPart, wholePart } from "./part.ts";
+import { allItems, type Prompt, referrersByTool } from "./prompt.ts";
 import { surroundingsOf } from "./surroundings.ts";
-
-export type { Kind, Part } from "./part.ts";
 
 /** The parts of a prompt, in its order. They never overlap. */
 export function partsOf(prompt: Prompt): Part[] {
@@ -30,23 +28,18 @@ export function partsOf(prompt: Prompt): Part[] {
       messageParts(message, around, index)
     ),
   ];
-  const references = Map.groupBy(
-    allItems(prompt).flatMap(({ block, path }) =>
-      referencesIn(block).map((name) => ({ name, path }))
-    ),
-    (reference) => reference.name,
-  );
+  const referrers = referrersByTool(allItems(prompt));
   const plugins = new Set(parts.flatMap((part) => part.owner.plugin ?? []));
   for (const part of parts) {
     part.owner = withPlugin(part.owner, plugins);
     if (part.kind !== "tool") continue;
-    part.loadedBy = references.get(part.name)?.map(({ path }) => path);
+    part.loadedBy = referrers.get(part.name)?.map(({ path }) => path);
     if (part.loadedBy && part.trait === "deferred") part.trait = "loaded";
   }
-  return numberRepeats(withOneThinking(parts));
+  return numberRepeats(mergeThinking(parts));
 }
 
-/** Says so if the parts hold much of the client's text that we cannot place. */
+/** Warns if a long stretch of the client's text follows no marker that we know. */
 export function layoutWarnings(parts: Part[]): string[] {
   let chars = 0;
   for (const part of parts) {
@@ -60,8 +53,8 @@ export function layoutWarnings(parts: Part[]): string[] {
   return [];
 }
 
-/** Signatures bind thinking blocks to each other, so only all of them can be counted. */
-function withOneThinking(parts: Part[]): Part[] {
+/** Merges all thinking into one part. Signatures bind the blocks to each other, so none can be counted alone. */
+function mergeThinking(parts: Part[]): Part[] {
   const thinking = parts.filter((part) => part.trait === "thinking");
   if (thinking.length) {
     thinking[0].spans = thinking.flatMap((part) => part.spans);
@@ -71,16 +64,13 @@ function withOneThinking(parts: Part[]): Part[] {
   );
 }
 
-/** MCP servers that the API itself connects to. */
+/** Makes a part for each MCP server that the API itself connects to. */
 export function connectorParts(settings: Json): Part[] {
   return asList(settings.mcp_servers).map((block, index) => {
     const name = asText(block.name);
+    const label = serverLabel(name, `${name} connector`);
     return {
-      ...whole({ path: `/mcp_servers/${index}`, block }, {
-        group: `mcp:${name}`,
-        owner: { kind: "mcp", name },
-        name: `${name} connector`,
-      }),
+      ...wholePart({ path: `/mcp_servers/${index}`, block }, label),
       refused: "the endpoint refuses MCP servers",
     };
   });

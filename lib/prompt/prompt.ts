@@ -1,11 +1,11 @@
 import { asList, asText, BadInput, isJson, type Json } from "../base/json.ts";
-import { inlineTool } from "./blocks.ts";
+import { inlineTool, referencesIn } from "./blocks.ts";
 
 /** A tool or a content block, with its JSON Pointer into the saved request. */
 export interface Item {
   path: string;
   block: Json;
-  /** Filled in by `fingerprint.ts` when first asked for. */
+  /** The result of `itemFingerprint`, kept after its first call. */
   digest?: number;
 }
 
@@ -20,7 +20,6 @@ export interface Span {
   host?: Item;
 }
 
-/** One message. */
 export interface Message {
   role: string;
   /** Its other fields, such as `output_config`. */
@@ -93,6 +92,17 @@ export function toolOf({ path, block }: Item): Json | undefined {
 /** Every item, in the order that the model reads them. */
 export function allItems({ tools, system, messages }: Prompt): Item[] {
   return [...tools, ...system, ...messages.flatMap((message) => message.items)];
+}
+
+/** Maps a tool's name to the items that refer to it, with an entry for each reference. */
+export function referrersByTool(items: Item[]): Map<unknown, Item[]> {
+  const referrers = new Map<unknown, Item[]>();
+  for (const item of items) {
+    for (const name of referencesIn(item.block)) {
+      referrers.getOrInsert(name, []).push(item);
+    }
+  }
+  return referrers;
 }
 
 /** A copy with each block replaced by what `edit` gives, or dropped for null. */

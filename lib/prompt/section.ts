@@ -1,15 +1,6 @@
-import type { Owner } from "../base/owner.ts";
 import type { Region } from "../claude_code/layout.ts";
+import type { PartLabel } from "./label.ts";
 import type { Line } from "./lines.ts";
-
-/** What a stretch of text is. */
-export interface PartLabel {
-  group: string;
-  owner: Owner;
-  name: string;
-  /** The client wrote it in a message, after no marker that we know. */
-  unclaimed?: boolean;
-}
 
 /** A stretch of a text, from `start` to the next section's. */
 export interface Section extends PartLabel {
@@ -29,7 +20,7 @@ export interface SplitState {
   current: OpenSection;
   /** The line before this one that is not blank. */
   previous: string;
-  /** The label of text that no marker claims, but for its name. */
+  /** The label for text that no marker claims. Its name is still to be given. */
   client: OpenSection;
   /** Starts a section at a line. */
   start(line: Line, label: PartLabel): void;

@@ -9,17 +9,18 @@ import {
   REMINDER,
   TRUNCATED,
 } from "../claude_code/layout.ts";
+import type { PartLabel } from "./label.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { listReaders } from "./lists.ts";
-import { brief, lastName } from "./names.ts";
-import type { OpenSection, PartLabel, Section, SplitState } from "./section.ts";
+import { brief, briefFileName } from "./names.ts";
+import type { OpenSection, Section, SplitState } from "./section.ts";
 import { attachedIn, type Surroundings } from "./surroundings.ts";
 
 /** Where a text stands. */
 export interface TextContext {
   /** Its message's role. Unset in `system`. */
   role?: string;
-  /** Whose the text is outside reminders, if not that role's. */
+  /** The label for the text outside reminders, if that role did not write it. */
   author?: PartLabel;
   /** The path of the latest `@` attachment. */
   attached(): string | undefined;
@@ -29,7 +30,7 @@ const NAMELESS = "";
 
 const ALWAYS_SPLIT = ["memory", "hook", "style", "mcp"];
 
-/** In a reminder, these have all of it to themselves. */
+/** Inside a reminder, these regions run to its end, whatever markers their text holds. */
 const SEALED = ["hook", "style", "file", "restored"];
 
 /**
@@ -52,12 +53,7 @@ export function sectionsOf(
     unclaimed: Boolean(role),
   };
   if (byClient && text.startsWith(BILLING)) {
-    return [{
-      start: 0,
-      group: clientGroup,
-      owner: CLIENT,
-      name: "billing header",
-    }];
+    return oneSection(client, "billing header");
   }
   const outside: OpenSection = byClient ? client : {
     region: "own",
@@ -69,8 +65,7 @@ export function sectionsOf(
 
   // Most of a conversation is short texts with nothing of the client's in them.
   if (!byClient && !author && isPlain(text)) {
-    const name = `${role}: ${brief(/\S.*/.exec(text)![0])}`;
-    return [{ start: 0, group: outside.group, owner: outside.owner, name }];
+    return oneSection(outside, `${role}: ${brief(/\S.*/.exec(text)![0])}`);
   }
 
   const sections: Section[] = [];
@@ -101,6 +96,12 @@ export function sectionsOf(
     startsSection = false;
   }
 
+  /** Ends the current section. The next line starts one of `next`. */
+  function leaveFor(next: OpenSection): void {
+    state.current = next;
+    startsSection = true;
+  }
+
   function openedBy(
     line: Line,
     { line: pattern, opens: region, name }: Marker,
@@ -119,7 +120,7 @@ export function sectionsOf(
           region,
           group: `memory:${named}`,
           owner: { kind: region, name: named },
-          name: lastName(named),
+          name: briefFileName(named),
         };
       case "hook":
         return {
@@ -135,7 +136,7 @@ export function sectionsOf(
           ? {
             ...current,
             owner: { kind: region, name: attached },
-            name: `${lastName(attached)} (attached)`,
+            name: `${briefFileName(attached)} (attached)`,
           }
           : current;
       default:
@@ -144,13 +145,13 @@ export function sectionsOf(
   }
 
   function enter(line: Line, marker: Marker): void {
-    line.restart();
+    line.closeFence();
     const current = state.current = openedBy(line, marker);
     // The client writes two markers for some of its own sections.
     const goesOn = current.owner === CLIENT &&
       current.name === sections.at(-1)?.name;
     if (startsSection || !goesOn) start(line, current);
-    if (marker.oneLine) [state.current, startsSection] = [client, true];
+    if (marker.oneLine) leaveFor(client);
   }
 
   function readProse(line: Line): void {
@@ -172,12 +173,11 @@ export function sectionsOf(
     const { region } = state.current;
     if (region !== "own" && line.text === REMINDER.close) {
       if (line.quoted && text.includes(REMINDER.close, line.start + 1)) return;
-      line.restart();
+      line.closeFence();
       if (sections.at(-1)?.group !== clientGroup) {
         start(line, { ...client, name: "reminder footer" });
       }
-      [state.current, startsSection] = [outside, true];
-      return;
+      return leaveFor(outside);
     }
     const marker = markerAt(line, state);
     if (marker) enter(line, marker);
@@ -186,13 +186,11 @@ export function sectionsOf(
     if (
       state.current.region === "client" && line.text.endsWith(REMINDER.close)
     ) {
-      [state.current, startsSection] = [outside, true];
+      leaveFor(outside);
     } else if (line.text.endsWith(TRUNCATED)) {
-      line.restart();
+      line.closeFence();
       // Nothing of a server's text follows the place where it was cut short.
-      if (region === "servers") {
-        [state.current, startsSection] = [{ ...client, region }, true];
-      }
+      if (region === "servers") leaveFor({ ...client, region });
     }
   }
 
@@ -202,12 +200,11 @@ export function sectionsOf(
     state.previous = line.text;
   }
   for (const section of sections) section.name ||= "reminder header";
-  return sections.length ? sections : [{
-    start: 0,
-    group: outside.group,
-    owner: outside.owner,
-    name: "blank text",
-  }];
+  return sections.length ? sections : oneSection(outside, "blank text");
+}
+
+function oneSection({ group, owner }: PartLabel, name: string): Section[] {
+  return [{ start: 0, group, owner, name }];
 }
 
 function isPlain(text: string): boolean {
@@ -215,7 +212,7 @@ function isPlain(text: string): boolean {
     !text.includes(REMINDER.open) && !BLOCKS.marked.test(text);
 }
 
-/** What a user can shorten is always split; what they cannot is never. */
+/** Text that a user can shorten is always split. A skill or a file never is, and other text only if it is long. */
 function splitsAtHeadings({ kind, name = "" }: Owner, text: string): boolean {
   // A comment in a secret file reads as a heading, and would become a name.
   if (kind === "memory" && isSecretFile(name)) return false;

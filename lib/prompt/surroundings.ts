@@ -9,7 +9,7 @@ import { serverNamed, serverOfTool } from "../claude_code/names.ts";
 import { isCall } from "./blocks.ts";
 import { itemsOf, type Message } from "./prompt.ts";
 
-/** A request, read no further than it is asked for. */
+/** A request whose pieces are read only when they are asked for. */
 export interface LazyRequest {
   tools(): Json[];
   system(): Json[];

@@ -19,7 +19,7 @@ import {
 } from "./counting.ts";
 import { withoutThinkingBlocks } from "./fixes.ts";
 import { isolator } from "./isolate.ts";
-import type { Part } from "../prompt/parts.ts";
+import type { Part } from "../prompt/part.ts";
 import { allItems, type Prompt } from "../prompt/prompt.ts";
 import { type Pair, pairFor } from "./removal.ts";
 import { bytesIn, toWire } from "./wire.ts";

@@ -5,7 +5,7 @@ import {
   isResult,
   isServerTool,
   isText,
-  pruned,
+  pruneBlocks,
   referenceOf,
   referencesIn,
 } from "../prompt/blocks.ts";
@@ -28,7 +28,7 @@ export function countable(prompt: Prompt): Prompt {
     .filter((item) => isServerTool(toolOf(item) ?? {}));
   return editBlocks(
     remove(prompt, servers.map((item) => ({ item }))),
-    (block) => pruned(block, isRemote),
+    (block) => pruneBlocks(block, isRemote),
   );
 }
 
@@ -98,7 +98,7 @@ function remove(prompt: Prompt, spans: Span[]): Prompt {
     const own = byPath.get(path);
     const left = own ? without(block, own) : block;
     return left && gone.size
-      ? pruned(left, (inner) => gone.has(referenceOf(inner)))
+      ? pruneBlocks(left, (inner) => gone.has(referenceOf(inner)))
       : left;
   });
 }

@@ -1,5 +1,5 @@
 import { largestFirst, sumOrNull } from "../base/numbers.ts";
-import type { Kind } from "../prompt/parts.ts";
+import type { Kind } from "../prompt/part.ts";
 import type { Range } from "../prompt/prompt.ts";
 import type { MissingServers } from "./missing_servers.ts";
 

@@ -2,7 +2,7 @@ import { MERGED_ROWS, PARTS } from "../../limits.ts";
 import { largestFirst, sum } from "../base/numbers.ts";
 import { ownerName } from "../base/owner.ts";
 import { formatInteger } from "../base/text.ts";
-import type { Part } from "../prompt/parts.ts";
+import type { Part } from "../prompt/part.ts";
 import { lengthOf } from "./measure.ts";
 
 /** What is counted and gets a line: a part, or several of one group and owner. */

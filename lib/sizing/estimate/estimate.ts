@@ -10,7 +10,7 @@ import {
   isThinking,
   referenceOf,
 } from "../../prompt/blocks.ts";
-import type { Part } from "../../prompt/parts.ts";
+import type { Part } from "../../prompt/part.ts";
 import { type Prompt, type Span, toolOf } from "../../prompt/prompt.ts";
 import { imageTokens, pdfTokens } from "./media.ts";
 import {
