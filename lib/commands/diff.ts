@@ -4,7 +4,7 @@ import type { DiffArgs } from "../cli/args.ts";
 import { print, warn } from "../cli/terminal.ts";
 import { diffTable } from "../terminal/diff_table.ts";
 import { keepOnly, need } from "../sandbox/grants.ts";
-import type { Report } from "../sizing/report.ts";
+import { missingServerGroups, type Report } from "../sizing/report.ts";
 import { readReportFile, withFileName } from "../runs/files.ts";
 import { toJsonLines } from "../base/json_lines.ts";
 import { firstReport } from "../runs/lookup.ts";
@@ -16,18 +16,12 @@ export async function diff({ files, json }: DiffArgs): Promise<number> {
   const reports = [];
   for (const path of files) {
     const report = await withFileName(path, () => reportAt(path));
-    const { full, connecting, failed } = report.summary;
-    if (full === null) {
+    if (report.summary.full === null) {
       warn(`${path} has no counts, and estimates are not compared`);
     }
-    const missing = {
-      "were still connecting": connecting,
-      "failed to connect": failed,
-    };
-    for (const [state, servers] of Object.entries(missing)) {
-      if (!servers?.length) continue;
+    for (const { servers, why } of missingServerGroups(report.summary)) {
       warn(
-        `${path} lacks MCP servers that ${state}, so they may show as a change: ${
+        `${path} lacks MCP servers that ${why}, so they may show as a change: ${
           servers.join(", ")
         }`,
       );

@@ -10,7 +10,7 @@ export function betasFor(prompt: Prompt): string[] {
   const blocks = allItems(prompt).map((item) => item.block);
   const edits = asList(asJson(settings.context_management).edits);
   const output = asJson(settings.output_config);
-  const needs = {
+  const needs: Record<string, unknown> = {
     "context-management-2025-06-27": settings.context_management,
     "compact-2026-01-12": edits.some((edit) =>
       edit.type === "compact_20260112"
@@ -42,7 +42,5 @@ export function betasFor(prompt: Prompt): string[] {
       block.defer_loading || block.input_examples || referencesIn(block).length
     ),
   };
-  return Object.entries(needs).filter(([, needed]) => needed).map(([name]) =>
-    name
-  );
+  return Object.keys(needs).filter((name) => needs[name]);
 }

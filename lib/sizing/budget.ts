@@ -17,7 +17,7 @@ export interface BudgetCheck {
   text: string;
 }
 
-/** Only a figure that was wholly counted is ever within its budget. */
+/** Checks a report against a budget. A figure is "within" only if all of it was counted. */
 export function checkBudget(
   { name, limit }: Budget,
   report?: Report,
@@ -103,14 +103,13 @@ function wouldCountIn(name: string | undefined, server: string): boolean {
 
 /** Every name by which a budget can cover a part. */
 function namesOf({ group, owner = group, plugin }: PartLine): string[] {
-  return [group, owner, ...plugin ? [`plugin:${plugin}`] : []].flatMap((
-    name,
-  ) => [name, name.split(":")[0]]);
+  const names = [group, owner, ...plugin ? [`plugin:${plugin}`] : []];
+  return names.flatMap((name) => [name, name.split(":")[0]]);
 }
 
 /**
- * Gives the name that was most likely meant: one of the same kind, and a path by
- * how it ends. A name of another kind must have at least half its letters right.
+ * Returns the name that was most likely meant. It prefers one of the same kind, and
+ * matches a path by its end. A name of another kind must have half its letters right.
  */
 function nearest(typed: string, names: string[]): string | undefined {
   const [, kind, own = ""] = /^(\w+):(.*)/s.exec(typed) ?? [];

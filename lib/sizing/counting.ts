@@ -1,4 +1,3 @@
-import { FAILURES_IN_A_ROW } from "../../limits.ts";
 import type { Json } from "../base/json.ts";
 
 /** Why a count has no figure. */
@@ -28,21 +27,4 @@ export type Count = (body: Json) => Promise<Counted>;
 
 export function isUncounted(counted: Counted): counted is Uncounted {
   return typeof counted !== "number";
-}
-
-/** Tells when counting has failed so often in a row that more is pointless. */
-export function failureStreak(): {
-  note(counted: Counted): void;
-  /** The failure that made the streak too long, if one has. */
-  reasonToStop(): Uncounted | null;
-} {
-  let length = 0;
-  let reasonToStop: Uncounted | null = null;
-  return {
-    note(counted) {
-      if (!isUncounted(counted) || counted.why === "refused") length = 0;
-      else if (++length >= FAILURES_IN_A_ROW) reasonToStop ??= counted;
-    },
-    reasonToStop: () => reasonToStop,
-  };
 }

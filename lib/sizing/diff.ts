@@ -28,7 +28,7 @@ export function diffReports(before: Report, after: Report): Diff {
   return {
     summary: {
       type: "summary",
-      ...sides(before.summary.full, after.summary.full),
+      ...compareSizes(before.summary.full, after.summary.full),
     },
     parts: changes("part", before.parts, after.parts),
     groups: changes("group", before.groups, after.groups),
@@ -50,7 +50,7 @@ function changes(
     type,
     name,
     group,
-    ...sides(figure(old.get(key)), figure(now.get(key))),
+    ...compareSizes(figure(old.get(key)), figure(now.get(key))),
   }));
   return largestFirst(
     all.filter((line) => line.before !== line.after),
@@ -58,7 +58,7 @@ function changes(
   );
 }
 
-function sides(
+function compareSizes(
   before: number | null,
   after: number | null,
 ): Omit<SizeChange, "type"> {

@@ -29,8 +29,8 @@ export async function countFull(
   return { full, prompt, fixes: isUncounted(full) ? [] : fixes };
 }
 
-/** Whether the upstream seems to give one figure for any request: `full` for two tiny ones too. */
-export async function isConstant(
+/** Whether the upstream seems to give one figure for any request. It does if two tiny ones also count as `full`. */
+export async function givesConstantCount(
   { full, prompt }: FullCount,
   count: Count,
 ): Promise<boolean> {

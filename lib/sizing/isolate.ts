@@ -6,10 +6,11 @@ import {
   type Item,
   type Message,
   type Prompt,
+  referrersByTool,
   type Span,
   toolOf,
 } from "../prompt/prompt.ts";
-import { hollow, type Pair, pairFor } from "./removal.ts";
+import { emptyBlock, type Pair, pairFor, spansByBlock } from "./removal.ts";
 import { STUB_TEXT, STUB_TOOL, stubMessage } from "./wire.ts";
 
 /**
@@ -19,26 +20,21 @@ import { STUB_TEXT, STUB_TOOL, stubMessage } from "./wire.ts";
 export function isolator(prompt: Prompt): (spans: Span[]) => Pair {
   const items = allItems(prompt);
   const byPath = new Map(items.map((item) => [item.path, item]));
-  const place = new Map(items.map((item, index) => [item.path, index]));
+  const indexOf = new Map(items.map((item, index) => [item.path, index]));
   const messageOf = new Map(
     prompt.messages.flatMap((message) =>
       message.items.map(({ path }) => [path, message])
     ),
   );
-  const pairs = Map.groupBy(items, pairId);
+  const callsAndResults = Map.groupBy(items, callId);
   const tools = new Map(items.map((item) => [toolOf(item)?.name, item]));
-  const referrers = Map.groupBy(
-    items.flatMap((item) =>
-      referencesIn(item.block).map((name) => ({ name, item }))
-    ),
-    (reference): unknown => reference.name,
-  );
+  const referrers = referrersByTool(items);
 
-  /** What has to be in any request that holds the item. */
-  function needs(item: Item): Item[] {
-    const id = pairId(item);
+  /** Lists what a valid request must hold beside the item: its call or result, and the tools that it refers to. */
+  function requiredWith(item: Item): Item[] {
+    const id = callId(item);
     return [
-      ...(id ? pairs.get(id) ?? [] : []),
+      ...(id ? callsAndResults.get(id) ?? [] : []),
       ...referencesIn(item.block).flatMap((name) => tools.get(name) ?? []),
     ];
   }
@@ -46,31 +42,26 @@ export function isolator(prompt: Prompt): (spans: Span[]) => Pair {
   return (spans) => {
     const kept = new Map<string, Item>();
     const moved: Span[] = [];
-    const keepHollow = ({ path, block }: Item) => {
+    const keepEmptied = ({ path, block }: Item) => {
       if (!kept.has(path)) {
-        kept.set(path, { path, block: hollow(block) ?? block });
+        kept.set(path, { path, block: emptyBlock(block) ?? block });
       }
     };
-    for (
-      const [path, own] of Map.groupBy(
-        spans,
-        ({ item, host = item }) => host.path,
-      )
-    ) {
+    for (const [path, own] of spansByBlock(spans)) {
       const item = byPath.get(path);
       if (!item) continue;
-      const near = own[0].host ? own : narrowed(item, own);
+      const near = own[0].host ? own : withNearbyText(item, own);
       kept.set(path, near[0].host ? item : near[0].item);
       near.forEach((span) => moved.push(span));
       // A deferred tool costs something only where a reference loads it.
-      referrers.get(toolOf(item)?.name)?.forEach((by) => keepHollow(by.item));
+      referrers.get(toolOf(item)?.name)?.forEach(keepEmptied);
     }
     // A map's loop also visits what is added to it on the way.
-    for (const item of kept.values()) needs(item).forEach(keepHollow);
+    for (const item of kept.values()) requiredWith(item).forEach(keepEmptied);
 
     const sorted = [...kept.values()]
-      .sort((a, b) => place.get(a.path)! - place.get(b.path)!);
-    const area = (name: string, whole: Item[], stub: Item) => {
+      .sort((a, b) => indexOf.get(a.path)! - indexOf.get(b.path)!);
+    const keptUnder = (name: string, whole: Item[], stub: Item) => {
       const some = sorted.filter((item) => item.path.startsWith(name));
       return some.length < whole.length ? [...some, stub] : some;
     };
@@ -80,19 +71,19 @@ export function isolator(prompt: Prompt): (spans: Span[]) => Pair {
     );
     return pairFor({
       settings: prompt.settings,
-      tools: area("/tools", prompt.tools, STUB_TOOL),
-      system: area("/system", prompt.system, STUB_TEXT),
+      tools: keptUnder("/tools", prompt.tools, STUB_TOOL),
+      system: keptUnder("/system", prompt.system, STUB_TEXT),
       messages: inValidOrder(messages),
     }, moved);
   };
 }
 
-function pairId({ block }: Item): unknown {
+function callId({ block }: Item): unknown {
   return isCall(block) ? block.id : isResult(block) && block.tool_use_id;
 }
 
-/** The same spans in a shorter copy of their text, which keeps a little on each side. */
-function narrowed(item: Item, spans: Span[]): Span[] {
+/** Moves the spans into a shorter copy of their text, which keeps a little on each side of them. */
+function withNearbyText(item: Item, spans: Span[]): Span[] {
   const { path, block } = item;
   const [start] = spans[0].range ?? [];
   const [, end] = spans[spans.length - 1].range ?? [];

@@ -3,6 +3,7 @@ import {
   CHECKED_BYTES,
   COUNTS_AT_ONCE,
   DRIFT,
+  FAILURES_IN_A_ROW,
   LARGE_PART_BYTES,
   WHOLE_UPLOAD_BYTES,
 } from "../../limits.ts";
@@ -13,7 +14,6 @@ import { fingerprint } from "../prompt/fingerprint.ts";
 import {
   type Count,
   type Counted,
-  failureStreak,
   isUncounted,
   type Uncounted,
 } from "./counting.ts";
@@ -28,15 +28,15 @@ export interface Measured {
   sizes: Map<Part, Counted>;
   warnings: string[];
   /** About how many bytes went into uploading the whole request again. */
-  spent: number;
+  reuploadedBytes: number;
 }
 
 export interface MeasureOptions {
   count: Count;
   onProgress?: (done: number, total: number) => void;
-  /** The upload past which parts are counted in small requests. */
+  /** If counting each part in the whole request would upload more than this, small requests are used. */
   uploadBytes?: number;
-  /** Past that limit, also skip what needs the whole request: sizing its thinking, and checking small counts. */
+  /** Saves uploads: small counts are not checked, and thinking is not sized in a request over `uploadBytes`. */
   frugal?: boolean;
 }
 
@@ -57,14 +57,16 @@ export async function measure(
   const hasThinking = allItems(prompt).some(({ block }) => isThinking(block));
   const base = hasThinking ? withoutThinkingBlocks(prompt) : prompt;
   const bytes = bytesIn(toWire(prompt));
-  let spent = 0;
+  let reuploadedBytes = 0;
   let baseCount: Promise<Counted> | undefined;
-  const failures = failureStreak();
+  let failuresInARow = 0;
+  /** Set once counting has failed so often in a row that more is pointless. */
+  let reasonToStop: Uncounted | undefined;
 
   function countWhole(side: Prompt): Promise<Counted> | Counted {
     if (side === prompt) return full;
     if (side === base && baseCount) return baseCount;
-    spent += bytes;
+    reuploadedBytes += bytes;
     const counted = count(toWire(side));
     if (side === base) baseCount = counted;
     return counted;
@@ -74,16 +76,16 @@ export async function measure(
     sides: () => Pair,
     countSide: (side: Prompt) => Promise<Counted> | Counted,
   ): Promise<Counted> {
-    const reasonToStop = failures.reasonToStop();
     if (reasonToStop) return reasonToStop;
     const [withPart, withoutPart] = sides();
     const high = await countSide(withPart);
     const low = isUncounted(high) ? high : await countSide(withoutPart);
-    failures.note(low);
+    if (!isUncounted(low) || low.why === "refused") failuresInARow = 0;
+    else if (++failuresInARow >= FAILURES_IN_A_ROW) reasonToStop ??= low;
     return isUncounted(low) ? low : (high as number) - low;
   }
 
-  const inWhole = (part: Part) =>
+  const sizeInWhole = (part: Part) =>
     difference(
       () =>
         part.trait === "thinking" ? [prompt, base] : pairFor(base, part.spans),
@@ -91,12 +93,12 @@ export async function measure(
     );
 
   // Many parts leave the same small request behind, which is counted once.
-  const seen = new Map<number, Promise<Counted>>();
+  const smallCounts = new Map<number, Promise<Counted>>();
   function countSmall(side: Prompt): Promise<Counted> {
     const body = toWire(side);
     const key = fingerprint(body);
-    if (!seen.has(key)) seen.set(key, count(body));
-    return seen.get(key)!;
+    if (!smallCounts.has(key)) smallCounts.set(key, count(body));
+    return smallCounts.get(key)!;
   }
 
   // A part that is alone in its message needs a stub, and so two counts.
@@ -108,14 +110,14 @@ export async function measure(
   const uploads = parts.length +
     parts.filter((part) => lone.has(part.path)).length;
   const isolate = uploads * bytes > uploadBytes ? isolator(base) : null;
-  const isolated = (part: Part) =>
+  const isIsolated = (part: Part) =>
     isolate !== null && part.trait !== "thinking";
 
   function sizeOf(part: Part): Promise<Counted> | Counted {
-    if (isolated(part)) {
+    if (isIsolated(part)) {
       return difference(() => isolate!(part.spans), countSmall);
     }
-    return frugal && bytes > uploadBytes ? TOO_COSTLY : inWhole(part);
+    return frugal && bytes > uploadBytes ? TOO_COSTLY : sizeInWhole(part);
   }
 
   const sizes = new Map<Part, Counted>();
@@ -127,19 +129,21 @@ export async function measure(
     onProgress?.(sizes.size, parts.length);
   }
   for (const part of largest.filter(isLarge)) await measureOne(part);
-  await inPool(largest.filter((part) => !isLarge(part)), measureOne);
+  const smaller = largest.filter((part) => !isLarge(part));
+  await Array.fromAsync(pooledMap(COUNTS_AT_ONCE, smaller, measureOne));
 
+  // The largest part of each kind is counted in the whole request too, as a check.
   const tokens = (part: Part) => sizes.get(part) as number;
   const counted = parts.filter((part) =>
-    !frugal && isolated(part) && !isUncounted(sizes.get(part)!)
+    !frugal && isIsolated(part) && !isUncounted(sizes.get(part)!)
   );
   const kinds = Map.groupBy(largestFirst(counted, tokens), (part) => part.kind);
   const warnings: string[] = [];
   const largestOfEachKind = [...kinds.values()].map(([part]) => part);
   for (const part of bytes > CHECKED_BYTES ? [] : largestOfEachKind) {
-    warnings.push(...driftWarning(part, tokens(part), await inWhole(part)));
+    warnings.push(...driftWarning(part, tokens(part), await sizeInWhole(part)));
   }
-  return { sizes, warnings, spent };
+  return { sizes, warnings, reuploadedBytes };
 }
 
 /** About how many bytes a part has, without copying its text. */
@@ -149,10 +153,6 @@ export function lengthOf({ spans }: Part): number {
       range ? range[1] - range[0] : bytesIn(item.block)
     ),
   );
-}
-
-function inPool<T, R>(items: T[], job: (item: T) => Promise<R>): Promise<R[]> {
-  return Array.fromAsync(pooledMap(COUNTS_AT_ONCE, items, job));
 }
 
 function driftWarning(part: Part, small: number, whole: Counted): string[] {

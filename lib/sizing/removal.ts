@@ -23,7 +23,7 @@ import { hasLoadedTool, STUB_TEXT, STUB_TOOL } from "./wire.ts";
 export type Pair = [withPart: Prompt, withoutPart: Prompt];
 
 /** The prompt without what the count endpoint refuses. */
-export function countable(prompt: Prompt): Prompt {
+export function withoutUncountable(prompt: Prompt): Prompt {
   const servers = allItems(prompt)
     .filter((item) => isServerTool(toolOf(item) ?? {}));
   return editBlocks(
@@ -40,44 +40,47 @@ export function countable(prompt: Prompt): Prompt {
 export function pairFor(prompt: Prompt, spans: Span[]): Pair {
   const left = remove(prompt, spans);
   const paths = new Set(spans.map((span) => span.item.path));
-  let both = prompt;
+  let withPart = prompt;
 
-  const emptied = (index: number) =>
+  const isEmptied = (index: number) =>
     prompt.messages[index].role !== "system" &&
     prompt.messages[index].items.length > 0 &&
     !left.messages[index].items.length;
-  if (prompt.messages.some((_, index) => emptied(index))) {
+  if (prompt.messages.some((_, index) => isEmptied(index))) {
     const messages = prompt.messages.map((message, index) =>
-      emptied(index)
+      isEmptied(index)
         ? { ...message, items: [...message.items, STUB_TEXT] }
         : message
     );
-    both = { ...both, messages };
+    withPart = { ...withPart, messages };
   }
   if (spans.some((span) => span.item.block.is_error)) {
-    both = editBlocks(
-      both,
+    withPart = editBlocks(
+      withPart,
       (block, path) =>
         paths.has(path) && block.is_error
           ? { ...block, is_error: false }
           : block,
     );
   }
-  const lastLoaded = left.tools.length < prompt.tools.length &&
+  const losesLastLoadedTool = left.tools.length < prompt.tools.length &&
     !hasLoadedTool(left.tools);
-  if (lastLoaded && (prompt.tools.length > 1 || !hasLoadedTool(prompt.tools))) {
-    both = { ...both, tools: [...both.tools, STUB_TOOL] };
+  if (
+    losesLastLoadedTool &&
+    (prompt.tools.length > 1 || !hasLoadedTool(prompt.tools))
+  ) {
+    withPart = { ...withPart, tools: [...withPart.tools, STUB_TOOL] };
   }
   const forced = asJson(prompt.settings.tool_choice).name;
   if (forced && spans.some((span) => toolOf(span.item)?.name === forced)) {
-    const settings = { ...both.settings, tool_choice: { type: "auto" } };
-    both = { ...both, settings };
+    const settings = { ...withPart.settings, tool_choice: { type: "auto" } };
+    withPart = { ...withPart, settings };
   }
-  return [both, both === prompt ? left : remove(both, spans)];
+  return [withPart, withPart === prompt ? left : remove(withPart, spans)];
 }
 
-/** A tool call without its input, or a result without its content. Null for other blocks. */
-export function hollow(block: Json): Json | null {
+/** Returns a call without its input, or a result without its content. Returns null for any other block. */
+export function emptyBlock(block: Json): Json | null {
   if (isCall(block)) return { ...block, input: {} };
   if (!isResult(block)) return null;
   if (block.type === "tool_result" || block.type === "mcp_tool_result") {
@@ -91,14 +94,21 @@ export function hollow(block: Json): Json | null {
   return { ...block, content };
 }
 
+/** Groups spans by the path of their outermost block. */
+export function spansByBlock(spans: Span[]): Map<string, Span[]> {
+  return Map.groupBy(spans, ({ item, host = item }) => host.path);
+}
+
 function remove(prompt: Prompt, spans: Span[]): Prompt {
-  const byPath = Map.groupBy(spans, ({ item, host = item }) => host.path);
-  const gone = new Set(spans.flatMap((span) => toolOf(span.item)?.name ?? []));
+  const byPath = spansByBlock(spans);
+  const removedTools = new Set(
+    spans.flatMap((span) => toolOf(span.item)?.name ?? []),
+  );
   return editBlocks(prompt, (block, path) => {
     const own = byPath.get(path);
-    const left = own ? without(block, own) : block;
-    return left && gone.size
-      ? pruneBlocks(left, (inner) => gone.has(referenceOf(inner)))
+    const left = own ? withoutSpans(block, own) : block;
+    return left && removedTools.size
+      ? pruneBlocks(left, (inner) => removedTools.has(referenceOf(inner)))
       : left;
   });
 }
@@ -109,17 +119,17 @@ function withoutInner(result: Json, path: string, spans: Span[]): Json {
   const left = itemsOf(result.content, `${path}/content`).flatMap<Json>(
     ({ path, block }) => {
       const own = byPath.get(path);
-      return own ? isText(block) && without(block, own) || [] : block;
+      return own ? isText(block) && withoutSpans(block, own) || [] : block;
     },
   );
   const asString = typeof result.content === "string" || !left.length;
   return { ...result, content: asString ? left[0]?.text ?? "" : left };
 }
 
-function without(block: Json, spans: Span[]): Json | null {
+function withoutSpans(block: Json, spans: Span[]): Json | null {
   const { host } = spans[0];
   if (host && !isText(block)) return withoutInner(block, host.path, spans);
-  if (!isText(block)) return hollow(block);
+  if (!isText(block)) return emptyBlock(block);
   let text = "";
   let from = 0;
   for (const { range: [start, end] = [0, Infinity] } of spans) {

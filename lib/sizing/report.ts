@@ -90,8 +90,8 @@ export function buildReport(
         : undefined,
       lines: parts.length + groups.length,
     },
-    parts: ranked(parts),
-    groups: ranked(groups),
+    parts: sortBySize(parts),
+    groups: sortBySize(groups),
   };
 }
 
@@ -99,19 +99,31 @@ export function reportLines({ summary, parts, groups }: Report): object[] {
   return [summary, ...parts, ...groups];
 }
 
+/** Lists the MCP servers that a request lacks, by the reason. */
+export function missingServerGroups(
+  { connecting = [], failed = [] }: MissingServers,
+): { servers: string[]; why: string; advice: string }[] {
+  return [{
+    servers: connecting,
+    why: "were still connecting",
+    advice: "--dry-run -- claude waits for them",
+  }, {
+    servers: failed,
+    why: "failed to connect",
+    advice: "`claude mcp list` checks them",
+  }].filter(({ servers }) => servers.length);
+}
+
 /** What the user must be told beside a report. */
 export function reportWarnings({ summary }: Report): string[] {
-  const { error, estimate, warnings = [], connecting, failed } = summary;
-  const lacking = (state: string, servers: string[]) =>
-    `these MCP servers ${state}, so no figure has them: ${servers.join(", ")}`;
-  const ofServers = [
-    connecting &&
-    `${
-      lacking("were still connecting", connecting)
-    }. --dry-run -- claude waits for them`,
-    failed &&
-    `${lacking("failed to connect", failed)}. \`claude mcp list\` checks them`,
-  ].filter((text) => text !== undefined);
+  const { error, estimate, warnings = [] } = summary;
+  const ofServers = missingServerGroups(summary).map((
+    { servers, why, advice },
+  ) =>
+    `these MCP servers ${why}, so no figure has them: ${
+      servers.join(", ")
+    }. ${advice}`
+  );
   if (error === null) return [...warnings, ...ofServers];
   return [
     estimate === undefined
@@ -121,7 +133,7 @@ export function reportWarnings({ summary }: Report): string[] {
   ];
 }
 
-function ranked<T extends PartLine | GroupLine>(lines: T[]): T[] {
+function sortBySize<T extends PartLine | GroupLine>(lines: T[]): T[] {
   const byEstimate = largestFirst(lines, (line) => line.estimate);
   return largestFirst(byEstimate, (line) => line.tokens);
 }

@@ -21,14 +21,14 @@ export function withinLimit(
 ): { rows: PartRow[]; beyond: Part[] } {
   if (parts.length <= PARTS) return { rows: parts, beyond: [] };
   const lengths = new Map(parts.map((part) => [part, lengthOf(part)]));
-  const owners = Math.min(MERGED_ROWS, new Set(parts.map(keyOf)).size);
+  const sharedRows = Math.min(MERGED_ROWS, new Set(parts.map(keyOf)).size);
   function priorityOf(part: Part): number {
     // Thinking is counted in a way of its own, so it cannot share a row.
     if (part.trait === "thinking") return Infinity;
     return part.kind === "tool" ? Number.MAX_VALUE : lengths.get(part)!;
   }
   const single = new Set(
-    largestFirst(parts, priorityOf).slice(0, PARTS - owners),
+    largestFirst(parts, priorityOf).slice(0, PARTS - sharedRows),
   );
   const shared = largestFirst(
     [...Map.groupBy(parts.filter((part) => !single.has(part)), keyOf).values()]
@@ -39,8 +39,8 @@ export function withinLimit(
     ({ bytes }) => bytes,
   ).map(({ some }) => some);
   return {
-    rows: [...single, ...shared.slice(0, owners).map(merge)],
-    beyond: shared.slice(owners).flat(),
+    rows: [...single, ...shared.slice(0, sharedRows).map(merge)],
+    beyond: shared.slice(sharedRows).flat(),
   };
 }
 

@@ -9,9 +9,9 @@ import { type Counted, isUncounted, type Uncounted } from "./counting.ts";
 import { estimatePart, estimateRest } from "./estimate/estimate.ts";
 import { NO_THINKING } from "./fixes.ts";
 import { missingServers } from "./missing_servers.ts";
-import { countFull, type FullCount, isConstant } from "./full_count.ts";
+import { countFull, type FullCount, givesConstantCount } from "./full_count.ts";
 import { measure, type MeasureOptions } from "./measure.ts";
-import { countable } from "./removal.ts";
+import { withoutUncountable } from "./removal.ts";
 import { buildReport, type PartLine, type Report } from "./report.ts";
 import { type PartRow, withinLimit } from "./rows.ts";
 import { bytesIn, toWire } from "./wire.ts";
@@ -84,7 +84,7 @@ export async function size(
   const model = asText(prompt.settings.model);
   const parts = partsOf(prompt);
   options.onProgress?.(0, parts.length);
-  const counted = await checkedFull(prompt, options, learned);
+  const counted = await countFullIfUsable(prompt, options, learned);
   const { full, fixes } = counted;
 
   const fingerprints = new Map<Part, number>();
@@ -108,14 +108,16 @@ export async function size(
   const warnings = layoutWarnings(parts);
   let failure = isUncounted(full) ? full : undefined;
   if (!isUncounted(full)) {
-    if (frugal) learned.allowance += REUPLOAD.share * bytesIn(toWire(prompt));
+    if (frugal) {
+      learned.allowance += REUPLOAD.share * bytesIn(toWire(prompt));
+    }
     const measured = await measure(
       counted.prompt,
       full,
       rows,
       frugal ? { ...options, uploadBytes: learned.allowance } : options,
     );
-    if (frugal) learned.allowance -= measured.spent;
+    if (frugal) learned.allowance -= measured.reuploadedBytes;
     warnings.push(...measured.warnings);
     if (learned.sizes.size > KNOWN_PARTS) learned.sizes.clear();
     for (const [part, tokens] of measured.sizes) {
@@ -162,7 +164,7 @@ export async function size(
   return { report, failure, isWorthRetrying, contents };
 }
 
-/** A part is estimated where no count is to be had, but not where its own count failed. */
+/** A part is estimated if counting is not possible at all, but not if only its own count failed. */
 function needsEstimate(tokens: Counted, full: Counted): boolean {
   if (!isUncounted(tokens)) return false;
   const isUnreachable = tokens === full && tokens.why === "silent";
@@ -183,22 +185,22 @@ function isSentTool({ kind, path, spans }: Part): boolean {
     !spans[0].item.block.defer_loading;
 }
 
-/** The full count, unless it is of no use. */
-async function checkedFull(
+/** Counts the whole request, and remembers if the upstream's counts for this model are unusable. */
+async function countFullIfUsable(
   prompt: Prompt,
   { count }: SizeOptions,
   learned: LearnedCounts,
 ): Promise<FullCount> {
   const { verdicts } = learned;
   const model = asText(prompt.settings.model);
-  const none = (full: Uncounted) => ({ full, prompt, fixes: [] });
+  const uncounted = (full: Uncounted) => ({ full, prompt, fixes: [] });
   if (continuesThread(prompt.settings)) {
-    return none({ why: "refused", error: CONTINUED_THREAD });
+    return uncounted({ why: "refused", error: CONTINUED_THREAD });
   }
   const verdict = verdicts.get(model);
-  if (verdict) return none(verdict);
+  if (verdict) return uncounted(verdict);
 
-  const counted = await countFull(countable(prompt), count);
+  const counted = await countFull(withoutUncountable(prompt), count);
   const { full } = counted;
   if (isUncounted(full)) {
     // One 404 may be a gateway's passing fault.
@@ -208,11 +210,11 @@ async function checkedFull(
     }
     return counted;
   }
-  if (verdict === undefined && await isConstant(counted, count)) {
+  if (verdict === undefined && await givesConstantCount(counted, count)) {
     const error =
       `the upstream's counts are unusable: it answers ${full} to any request`;
     verdicts.set(model, { why: "unusable", error });
-    return none(verdicts.get(model)!);
+    return uncounted(verdicts.get(model)!);
   }
   verdicts.set(model, null);
   return counted;
