@@ -31,14 +31,14 @@ export interface CountOptions {
   secrets: Secrets;
   /** Ends every count, running or yet to come. */
   stop: AbortSignal;
-  /** Where real requests share the connection: says when a count may be sent. */
+  /** Says when a count may be sent. Set it if real requests share the connection. */
   uplink?: Uplink;
   onReply?: (reply: Response) => void;
   timeoutMs?: number;
   rateLimitMs?: number;
 }
 
-/** A count, or why there is none and whether the upstream said when its rate limit would let the count pass. */
+/** The result of one try. `limited` is set for a rate limit that says when to try again. */
 type Attempt = number | Uncounted & { limited?: boolean };
 
 const STOPPED: Uncounted = {
@@ -48,7 +48,7 @@ const STOPPED: Uncounted = {
 
 const TOO_LONG = "the reply is too long to read";
 
-const WHY: Record<number, Uncounted["why"]> = {
+const WHY_BY_STATUS: Record<number, Uncounted["why"]> = {
   [STATUS_CODE.Unauthorized]: "credential",
   [STATUS_CODE.Forbidden]: "forbidden",
   [STATUS_CODE.NotFound]: "unusable",
@@ -106,7 +106,7 @@ export function createCount(
       if (reply.ok) answered?.();
       maybeCollectGarbage(bytes);
       options.onReply?.(reply);
-      return judge(reply, await textOf(reply, signal));
+      return readAttempt(reply, await readReplyText(reply, signal));
     } catch (error) {
       const late = new Error(`timed out after ${timeoutMs / 1000} s`);
       return uncounted(
@@ -116,7 +116,10 @@ export function createCount(
     }
   }
 
-  function judge({ ok, status, headers }: Response, text: string): Attempt {
+  function readAttempt(
+    { ok, status, headers }: Response,
+    text: string,
+  ): Attempt {
     if (ok) limitedSince = undefined;
     const reply = asJson(tryJson(text));
     if (ok && isCount(reply.input_tokens)) return reply.input_tokens;
@@ -124,7 +127,7 @@ export function createCount(
       const fault = "the reply has no whole, non-negative input_tokens";
       return uncounted("refused", text === TOO_LONG ? text : fault);
     }
-    const why = WHY[status] ?? (status >= 500 ? "busy" : "refused");
+    const why = WHY_BY_STATUS[status] ?? (status >= 500 ? "busy" : "refused");
     const refusal = `${status} ${asText(asJson(reply.error).message) || text}`;
     if (why === "unusable") {
       return uncounted(why, `the upstream cannot count: ${refusal}`);
@@ -137,13 +140,13 @@ export function createCount(
       );
     }
     pausedUntil = Math.max(pausedUntil, Date.now() + wait);
-    const limited = status === STATUS_CODE.TooManyRequests &&
+    const isRateLimit = status === STATUS_CODE.TooManyRequests &&
       headers.has("retry-after");
-    if (!limited) return uncounted(why, refusal);
+    if (!isRateLimit) return uncounted(why, refusal);
     limitedSince ??= Date.now();
     return Date.now() - limitedSince > rateLimitMs
       ? finalAnswer = uncounted(why, refusal)
-      : { ...uncounted(why, refusal), limited };
+      : { ...uncounted(why, refusal), limited: true };
   }
 
   return async (request) => {
@@ -173,7 +176,7 @@ function isTemporary(why: Uncounted["why"]): boolean {
 }
 
 /** Takes the signal too, since `fetch` forgets it at the next garbage collection. */
-async function textOf(
+async function readReplyText(
   { body, headers }: Response,
   signal: AbortSignal,
 ): Promise<string> {
@@ -188,7 +191,7 @@ async function textOf(
   }
 }
 
-/** In seconds or as a date (RFC 9110, 10.2.3). */
+/** Reads `retry-after`, which is in seconds or is a date (RFC 9110, 10.2.3). */
 function retryAfterMs(headers: Headers): number {
   const value = headers.get("retry-after") ?? "0";
   return (/^[\d.]+$/.test(value)

@@ -11,7 +11,7 @@ import { createSecrets, credentialsIn } from "./redact.ts";
 export interface FileSizerOptions {
   body: unknown;
   upstream: Upstream;
-  /** With none, nothing is sent. */
+  /** If there are none, nothing is sent and the sizes are estimates. */
   credentials: HeaderList;
 }
 
@@ -39,10 +39,8 @@ export async function run(
   if (values.some((value) => value.startsWith("sk-ant-oat"))) {
     betas.push("oauth-2025-04-20");
   }
-  const headers: HeaderList = [...credentials, [
-    "anthropic-version",
-    API_VERSION,
-  ]];
+  const headers: HeaderList = [...credentials];
+  headers.push(["anthropic-version", API_VERSION]);
   if (betas.length) headers.push(["anthropic-beta", betas.join(",")]);
   const query = betas.length ? "?beta=true" : "";
 

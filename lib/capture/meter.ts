@@ -35,10 +35,8 @@ export function createMeter(
   let reply: { status: number; facts: Promise<ReplyFacts> } | undefined;
   return {
     head(head) {
-      reply = {
-        status: head.status,
-        facts: readUsage(head, readable, content?.add),
-      };
+      const facts = readUsage(head, readable, content?.add);
+      reply = { status: head.status, facts };
     },
     chunk: (bytes) => void feed.write(bytes).catch(ignore),
     async end(whole, ms) {

@@ -18,7 +18,7 @@ export interface RecorderOptions extends FolderOptions {
   passHeaders: string[];
   dryRun: boolean;
   sizes: "none" | "first" | "all";
-  /** From the server. */
+  /** The port on which the server's traffic arrives. */
   traffic: MessagePort;
 }
 
@@ -85,11 +85,11 @@ export async function run(
     if (line) await folder.addUsage(secrets.redactJson(line));
   }
 
-  /** By request: tells the uplink that its upload is over. */
+  /** For each request under way, the function that tells the uplink that its upload is over. */
   const uploads = new Map<number, () => void>();
 
-  /** What cannot wait until the events before this one are on disk. */
-  function notice(event: Traffic): void {
+  /** Does the work that cannot wait until the earlier events are on disk. */
+  function noteAtOnce(event: Traffic): void {
     if ("headers" in event) {
       secrets.add(credentialsIn(event.headers, passHeaders, upstream));
     }
@@ -104,7 +104,7 @@ export async function run(
   const events = new ReadableStream<Traffic>({
     start(controller) {
       traffic.onmessage = ({ data }: MessageEvent<Traffic[]>) => {
-        data.forEach(notice);
+        data.forEach(noteAtOnce);
         data.forEach((event) => controller.enqueue(event));
       };
     },

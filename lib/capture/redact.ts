@@ -1,9 +1,8 @@
 import { PATTERN_CHARS, SECRET_CHARS } from "../../limits.ts";
 import { isJson } from "../base/json.ts";
+import { MASK } from "../base/secrets.ts";
 import { type HeaderList, isClientNote } from "../proxy/headers.ts";
 import type { Upstream } from "../proxy/upstream.ts";
-
-const MASK = "[redacted]";
 
 /**
  * Every credential seen in a run. None is forgotten: a token that was replaced
@@ -14,17 +13,17 @@ export interface Secrets {
   /** Masks every secret in a text. */
   redact(text: string): string;
   /**
-   * Masks the secrets in a JSON value, but for those short enough to be ordinary
-   * words. `json` is its text. With none in it, the value itself is given back.
+   * Masks the secrets in a JSON value, except those short enough to be ordinary
+   * words. `json` is its text. If it holds no secret, the same value is returned.
    */
   redactJson(value: unknown, json?: string): unknown;
 }
 
 interface Secret {
   length: number;
-  /** Finds its first characters. */
+  /** Matches its first slice anywhere in a text. */
   start: RegExp;
-  /** Each matches some more, just where the one before ended. */
+  /** Each matches a further slice, just where the one before ended. */
   rest: RegExp[];
 }
 
@@ -55,25 +54,25 @@ export function createSecrets(): Secrets {
       for (const value of values) {
         if (seen.has(value)) continue;
         seen.add(value);
-        secrets.push(secretOf(value));
+        secrets.push(compileSecret(value));
         secrets.sort((a, b) => b.length - a.length);
       }
     },
-    redact: (text) => masked(text, secrets),
+    redact: (text) => maskText(text, secrets),
     redactJson(value, json = JSON.stringify(value)) {
       const found = secrets.filter((secret) =>
         isLong(secret) && !placesOf(secret, json).next().done
       );
-      return found.length ? maskedJson(value, found) : value;
+      return found.length ? maskJson(value, found) : value;
     },
   };
 }
 
-function secretOf(value: string): Secret {
+function compileSecret(value: string): Secret {
   const [start, ...rest] = value.match(
     new RegExp(`.{1,${PATTERN_CHARS}}`, "gs"),
   )!
-    .map((slice) => slice.split("").map(spellings).join(""));
+    .map((slice) => slice.split("").map(patternFor).join(""));
   return {
     length: value.length,
     start: new RegExp(start, "g"),
@@ -97,8 +96,8 @@ function* placesOf({ start, rest }: Secret, text: string): Generator<number[]> {
   }
 }
 
-function masked(text: string, secrets: Secret[]): string {
-  // The text between masks, so that a short secret such as `red` leaves them whole.
+function maskText(text: string, secrets: Secret[]): string {
+  // Only the text between masks is searched, so that a short secret such as `red` leaves them whole.
   let stretches = text.split(MASK);
   for (const secret of secrets) {
     stretches = stretches.flatMap((stretch) => {
@@ -115,16 +114,16 @@ function masked(text: string, secrets: Secret[]): string {
 }
 
 /** Goes string by string: in raw JSON, a mask could split an escape. */
-function maskedJson(value: unknown, secrets: Secret[]): unknown {
-  if (typeof value === "string") return masked(value, secrets);
+function maskJson(value: unknown, secrets: Secret[]): unknown {
+  if (typeof value === "string") return maskText(value, secrets);
   if (Array.isArray(value)) {
-    return value.map((inner) => maskedJson(inner, secrets));
+    return value.map((inner) => maskJson(inner, secrets));
   }
   if (!isJson(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map((
       [key, inner],
-    ) => [masked(key, secrets), maskedJson(inner, secrets)]),
+    ) => [maskText(key, secrets), maskJson(inner, secrets)]),
   );
 }
 
@@ -132,8 +131,8 @@ function isLong({ length }: { length: number }): boolean {
   return length >= SECRET_CHARS;
 }
 
-/** A pattern for one character, also inside JSON that is itself in JSON. */
-function spellings(char: string): string {
+/** Returns a pattern for each spelling of a character, even in JSON that is nested in a JSON string. */
+function patternFor(char: string): string {
   const code = char.charCodeAt(0).toString(16).padStart(4, "0");
   const hex = code.replace(
     /[a-f]/g,

@@ -2,7 +2,7 @@
 import { asJson, asList, asText, type Json, tryJson } from "../base/json.ts";
 
 export interface ReplyContent {
-  /** Takes an event of a stream, or a reply that is whole. */
+  /** Takes one event of a stream, or a whole reply. */
   add(event: Json): void;
   /** Undefined if no reply began. */
   message(): { id: string; content: Json[] } | undefined;
@@ -10,7 +10,7 @@ export interface ReplyContent {
 
 export function createReplyContent(): ReplyContent {
   let id = "";
-  /** By their index. */
+  /** The blocks so far, by their index. */
   const blocks = new Map<unknown, Json>();
 
   return {
@@ -30,10 +30,12 @@ export function createReplyContent(): ReplyContent {
       }
     },
     message: () =>
-      id ? { id, content: [...blocks.values()].map(withInput) } : undefined,
+      id
+        ? { id, content: [...blocks.values()].map(withParsedInput) }
+        : undefined,
   };
 }
 
-function withInput({ partial_json: json, ...block }: Json): Json {
+function withParsedInput({ partial_json: json, ...block }: Json): Json {
   return json ? { ...block, input: tryJson(asText(json)) ?? {} } : block;
 }

@@ -9,7 +9,7 @@ import { createTap } from "./tap.ts";
 export interface ServerOptions extends ProxyOptions {
   /** 0 for any free one. */
   port: number;
-  /** To the recorder. */
+  /** The port on which traffic goes to the recorder. */
   traffic: MessagePort;
 }
 

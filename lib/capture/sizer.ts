@@ -41,7 +41,7 @@ export interface Sizer {
  * upstream fails during it, the next request with tools takes its place.
  */
 export function createSizer(
-  all: boolean,
+  sizesAll: boolean,
   folder: Folder,
   link: Link<SizerNotice>,
 ): Sizer {
@@ -54,8 +54,8 @@ export function createSizer(
 
   async function sizeOne({ n, body, count }: Offer): Promise<void> {
     const isMain = hasTools(body) && triesLeft > 0;
-    if (!isMain && !all) return;
-    const sizing = await sized(body, {
+    if (!isMain && !sizesAll) return;
+    const sizing = await sizeBody(body, {
       count,
       learned,
       frugal: !isMain,
@@ -69,11 +69,11 @@ export function createSizer(
       triesLeft = isWorthRetrying ? triesLeft - 1 : 0;
     }
     const failedAsBefore = failure && failure.error === printed?.failure?.error;
-    const isNews = isMain && !failedAsBefore;
+    const shouldPrint = isMain && !failedAsBefore;
     // A second try at an upstream that cannot count has nothing to add.
-    if (!all && !isNews && failure?.why === "unusable") return;
+    if (!sizesAll && !shouldPrint && failure?.why === "unusable") return;
 
-    const saving = isNews
+    const saving = shouldPrint
       ? folder.saveMainReport(n, report)
       : folder.saveReport(n, sizing);
     await saving.catch((error) =>
@@ -81,12 +81,12 @@ export function createSizer(
     );
     reportWarnings(report).forEach(link.warn);
     first ??= sizing;
-    if (!isNews) return;
+    if (!shouldPrint) return;
     printed = sizing;
     link.say({ type: "sized", sizing });
   }
 
-  function countQueued(change: number, { bytes }: Offer): void {
+  function updateQueued(change: number, { bytes }: Offer): void {
     queued.requests += change;
     queued.bytes += change * bytes;
     link.say({ type: "queued", requests: queued.requests });
@@ -99,7 +99,7 @@ export function createSizer(
         link.warn(`a request is not sized: ${CONTINUED_THREAD}`);
       }
       // One request may wait behind the running sizing, in case that one fails.
-      if (!all && (!triesLeft || !hasTools(body) || queued.requests > 1)) {
+      if (!sizesAll && (!triesLeft || !hasTools(body) || queued.requests > 1)) {
         return;
       }
       if (queued.requests && queued.bytes + bytes > UNSIZED_BYTES) {
@@ -109,10 +109,10 @@ export function createSizer(
           } MiB behind, so some requests get no report`,
         );
       }
-      countQueued(1, request);
+      updateQueued(1, request);
       queue = queue.then(() => sizeOne(request))
         .catch((error) => link.warn(`sizing failed: ${messageOf(error)}`))
-        .finally(() => countQueued(-1, request));
+        .finally(() => updateQueued(-1, request));
     },
 
     async finish() {
@@ -127,8 +127,8 @@ function hasTools(body: unknown): boolean {
   return Array.isArray(tools) && tools.length > 0;
 }
 
-/** The sizing of a body, or one that says why it is no request. */
-async function sized(body: unknown, options: SizeOptions): Promise<Sizing> {
+/** Sizes a body. If it is no request, the report says why. */
+async function sizeBody(body: unknown, options: SizeOptions): Promise<Sizing> {
   try {
     return await size(readPrompt(body), options);
   } catch (fault) {

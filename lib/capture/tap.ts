@@ -16,21 +16,19 @@ export interface Tap extends Watcher {
   detach(): void;
 }
 
-/**
- * Passes what the proxy sees to the recorder at `port`. Nothing is parsed on this side.
- */
+/** Passes what the proxy sees to the recorder at `port`. Nothing is parsed on this side. */
 export function createTap(
   port: MessagePort,
   warn: (text: string) => void,
 ): Tap {
-  const open = new Set<(whole: boolean) => void>();
+  const openReplies = new Set<(whole: boolean) => void>();
   const batch: Traffic[] = [];
   let timer: ReturnType<typeof setTimeout> | undefined;
   let attached = true;
   const unsaved: Backlog = { bytes: 0, requests: 0 };
   let saved = Promise.withResolvers<void>();
   /** Bytes of the requests whose replies have ended since the last batch. */
-  let forwarded = 0;
+  let forwardedBytes = 0;
   let lastId = 0;
 
   port.onmessage = ({ data }: MessageEvent<Backlog>) => {
@@ -54,11 +52,11 @@ export function createTap(
       "bytes" in event ? event.bytes.buffer : []
     );
     port.postMessage(events, buffers);
-    maybeCollectGarbage(forwarded);
-    forwarded = 0;
+    maybeCollectGarbage(forwardedBytes);
+    forwardedBytes = 0;
   }
 
-  /** The bytes are the tap's own, so it does not matter to anyone else when they go. */
+  /** Adds an event to the batch. Its bytes are the tap's own, so they can be transferred at any time. */
   function send(traffic: Traffic): void {
     if (!attached) return;
     batch.push(traffic);
@@ -86,12 +84,12 @@ export function createTap(
       let length = 0;
       send({ type: "request", id, started: Date.now(), ...sent });
       const end = (whole: boolean) => {
-        if (!open.delete(end)) return;
-        forwarded += sentBytes;
+        if (!openReplies.delete(end)) return;
+        forwardedBytes += sentBytes;
         const ms = Math.round(performance.now() - began);
         send({ type: "end", id, whole: whole && length <= REPLY_BYTES, ms });
       };
-      open.add(end);
+      openReplies.add(end);
       return {
         head(status, headers) {
           const contentType = headers.get("content-type");
@@ -115,7 +113,7 @@ export function createTap(
     other: (headers) => send({ type: "other", headers }),
 
     close() {
-      open.forEach((end) => end(false));
+      openReplies.forEach((end) => end(false));
       send({ type: "close" });
     },
 

@@ -22,7 +22,7 @@ export function createUplink(): Uplink {
   let roundTrip: number | undefined;
   let queue = Promise.resolve();
 
-  /** In bytes a millisecond, or undefined until counts have shown it. */
+  /** Returns the upload speed in bytes a millisecond, or undefined until counts have shown it. */
   function speed(): number | undefined {
     if (roundTrip === undefined || !samples.length) return undefined;
     return Math.max(

@@ -32,20 +32,20 @@ export async function readUsage(
 ): Promise<ReplyFacts> {
   const facts: ReplyFacts = { model: "", usage: null };
   let hasOutput = false;
-  const take = (message: Json) => {
+  const noteFacts = (message: Json) => {
     const { model, usage, diagnostics, content } = message;
     const reason = asJson(asJson(diagnostics).cache_miss_reason).type;
     if (typeof reason === "string") facts.missReason = reason;
     hasOutput ||= asList(content).length > 0;
     if (!hasOutput && isFreeRefusal(message)) facts.uncharged = true;
     facts.model = asText(model) || facts.model;
-    if (isJson(usage)) facts.usage = overwritten(facts.usage ?? {}, usage);
+    if (isJson(usage)) facts.usage = mergeUsage(facts.usage ?? {}, usage);
   };
   try {
     const bytes = limited(decoded(body, encoding), REPLY_BYTES);
     if (!/^text\/event-stream/i.test(contentType ?? "")) {
       const message = asJson(tryJson(await new Response(bytes).text()));
-      take(message);
+      noteFacts(message);
       onEvent?.(message);
       return facts;
     }
@@ -56,9 +56,9 @@ export async function readUsage(
       const event = asJson(tryJson(data));
       if (!event.type) continue;
       onEvent?.(event);
-      if (event.type === "message_start") take(asJson(event.message));
+      if (event.type === "message_start") noteFacts(asJson(event.message));
       if (event.type === "message_delta") {
-        take({ ...asJson(event.delta), ...event });
+        noteFacts({ ...asJson(event.delta), ...event });
       }
       hasOutput ||= event.type === "content_block_start";
       failed ||= event.type === "error";
@@ -72,9 +72,9 @@ export async function readUsage(
   return facts;
 }
 
-/** A later figure is the total so far, never an increment. Null leaves the earlier one. */
-function overwritten(usage: Json, news: Json): Json {
-  const known = Object.entries(news)
+/** A later figure replaces the earlier one, as it is the total so far. A null replaces nothing. */
+function mergeUsage(usage: Json, later: Json): Json {
+  const known = Object.entries(later)
     .filter(([key, value]) => value !== null || !(key in usage));
   return { ...usage, ...Object.fromEntries(known) };
 }

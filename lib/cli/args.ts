@@ -149,14 +149,9 @@ export function readArgs(argv: string[]): Args {
     case "diff":
       return { name, files: words, json };
     case "size": {
+      const upstream = last("upstream");
       const budgets = all("budget").map(readBudget);
-      return {
-        name,
-        file: words[0],
-        upstream: last("upstream"),
-        budgets,
-        json,
-      };
+      return { name, file: words[0], upstream, budgets, json };
     }
     case "show":
       return { name, request: readRequestNumber(words[0]), dir: words[1], run };
@@ -235,10 +230,9 @@ function captureArgs(
   if (budgets.length && !after) {
     throw misuse("--budget needs a command after --, or the size command");
   }
-  for (const flag of has("no-count") ? ["budget", "count-all"] : []) {
-    if (has(flag)) {
-      throw misuse(`--${flag} needs counting: leave out --no-count`);
-    }
+  const needsCount = has("no-count") && ["budget", "count-all"].find(has);
+  if (needsCount) {
+    throw misuse(`--${needsCount} needs counting: leave out --no-count`);
   }
   return {
     name: "capture",
@@ -254,6 +248,7 @@ function captureArgs(
   };
 }
 
+/** Takes `user:password@` out of a word that an error will quote, as it may be a URL. */
 function hideLogin(word: string): string {
   return word.replace(/[^/]*@/, "");
 }

@@ -21,7 +21,7 @@ export interface CommandLine {
 
 /**
  * `parseArgs` takes `true` or `false` after a switch for its value, and `-` for no
- * value. A character that no argument can hold is put before them while it reads.
+ * value. To prevent that, they get a prefix that no real argument can hold.
  */
 const SHIELD = "\0";
 const shield = (word: string) => word.replace(/^(?=(true|false|-)$)/, SHIELD);
@@ -77,7 +77,7 @@ function parse(argv: string[], command: Command): CommandLine {
   };
 }
 
-/** Refuses what `parseArgs` would guess at, the first fault first. */
+/** Throws for the first flag that is unknown or misused, which `parseArgs` would let pass. */
 function checkFlags(argv: string[], command: Command): void {
   const names = flagNames(command);
   for (const [at, word] of argv.entries()) {

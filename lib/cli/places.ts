@@ -9,12 +9,10 @@ export function chooseUpstream(flag: string | undefined): Upstream {
     flag ?? variable("ANTHROPIC_BASE_URL") ?? "https://api.anthropic.com",
   );
   if (upstream) return upstream;
+  const source = flag === undefined ? "ANTHROPIC_BASE_URL" : "--upstream";
   // The value is not shown: it may hold a password.
   throw new Failure(
-    `the upstream in ${
-      flag === undefined ? "ANTHROPIC_BASE_URL" : "--upstream"
-    } ` +
-      "is not an http(s) URL. Write it like http://localhost:9000",
+    `the upstream in ${source} is not an http(s) URL. Write it like http://localhost:9000`,
   );
 }
 
@@ -29,15 +27,13 @@ export function checkNoLoop({ address }: Upstream, port: number): void {
   );
 }
 
-/** An absolute path. */
+/** Returns the folder for runs, as an absolute path. */
 export function chooseFolder(given: string | undefined): string {
-  return resolve(
-    given ??
-      join(
-        variable("TMPDIR") ?? variable("TMP") ?? variable("TEMP") ?? "/tmp",
-        "claudetto-capture",
-      ),
-  );
+  return resolve(given ?? join(tempFolder(), "claudetto-capture"));
+}
+
+function tempFolder(): string {
+  return variable("TMPDIR") ?? variable("TMP") ?? variable("TEMP") ?? "/tmp";
 }
 
 /**
@@ -47,7 +43,7 @@ export function chooseFolder(given: string | undefined): string {
 export function claimFolder(dir: string): void {
   const parent = dirname(dir);
   if (!isGranted("read", parent) || !isGranted("write", parent)) return;
-  const fault = faultOf(dir);
+  const fault = makeOrFindFault(dir);
   if (!fault) return;
   throw new Failure(
     `the default folder ${dir} ${fault}, so nothing is written there. ` +
@@ -55,7 +51,7 @@ export function claimFolder(dir: string): void {
   );
 }
 
-function faultOf(dir: string): string | undefined {
+function makeOrFindFault(dir: string): string | undefined {
   try {
     Deno.mkdirSync(dir, { mode: 0o700 });
     return undefined;

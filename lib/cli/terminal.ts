@@ -12,7 +12,7 @@ const warned = new Set<string>();
 let queue = Promise.resolve();
 let held = false;
 let progressShown = false;
-let lost = false;
+let stdoutFailed = false;
 
 /** The columns that a table may take: those `given`, or else the terminal's. */
 export function screenWidth(given?: number): number {
@@ -20,25 +20,25 @@ export function screenWidth(given?: number): number {
   return Math.min(Math.max(given ?? (own || COLUMNS), NARROW.least), COLUMNS);
 }
 
-/** A result, on stdout. */
+/** Prints a result on stdout. */
 export function print(text: string): void {
   const colour = Deno.stdout.isTerminal() && !Deno.noColor &&
     !text.startsWith("{");
-  const lines = harmless(text);
+  const lines = withoutControls(text);
   write("out", colour ? lines.replace(/[█-▏]+/g, "\x1b[36m$&\x1b[39m") : lines);
 }
 
-/** A result on stdout, with nothing taken out. The caller makes it safe for a terminal. */
+/** Prints a result on stdout, with nothing taken out. The caller makes it safe for a terminal. */
 export function printExactly(text: string): void {
   write("out", text);
 }
 
-/** A line on stderr. It may quote a path or an error, which nothing has masked yet. */
+/** Prints a line on stderr. It is masked, since it may quote a path or an error. */
 export function tell(text: string): void {
-  write("err", `${maskSecrets(harmless(text))}\n`);
+  write("err", `${maskSecrets(withoutControls(text))}\n`);
 }
 
-/** A warning on stderr, the first time that it comes up. */
+/** Prints a warning on stderr, the first time that it comes up. */
 export function warn(text: string): void {
   if (warned.has(text) || warned.size >= WARNINGS) return;
   warned.add(text);
@@ -46,7 +46,7 @@ export function warn(text: string): void {
   if (warned.size === WARNINGS) tell("warning: further warnings are not shown");
 }
 
-/** One line that overwrites itself, on a terminal only. */
+/** Shows one line that overwrites itself, on a terminal only. */
 export function progress(done: number, total: number, of = "parts"): void {
   if (held || !Deno.stderr.isTerminal()) return;
   write("err", `counting ${done} of ${total} ${of}`);
@@ -72,10 +72,10 @@ export async function flush(): Promise<boolean> {
     awaited = queue;
     await awaited;
   }
-  return !lost;
+  return !stdoutFailed;
 }
 
-function harmless(text: string): string {
+function withoutControls(text: string): string {
   return text.replace(CONTROLS, (char) => char === "\n" ? char : "");
 }
 
@@ -88,7 +88,7 @@ function write(to: keyof typeof writers, text: string): void {
     .catch((error) => {
       // A reader such as `head` closes the pipe when it has all that it wants.
       if (to === "err" || error instanceof Deno.errors.BrokenPipe) return;
-      lost = true;
+      stdoutFailed = true;
       warn(`cannot write to stdout: ${messageOf(error)}`);
     });
 }

@@ -18,7 +18,7 @@ const UNITS: Record<string, number> = {
 };
 const DAYS = new Map([["today", 0], ["yesterday", -1]]);
 
-/** Throws a `Failure` with exit code 2. With no `since`, it is the usual length before its end. */
+/** With no `since`, the period has the default length. Throws a `Failure` with exit code 2. */
 export function readPeriod(
   since: string | undefined,
   until: string | undefined,

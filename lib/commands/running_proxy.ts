@@ -68,6 +68,7 @@ export async function startProxy(args: CaptureArgs): Promise<RunningProxy> {
   let report: Report | undefined;
   let counting: { done: number; total: number } | undefined;
   let queued = 0;
+  let progressTimer: ReturnType<typeof setTimeout> | undefined;
   recorder.on("queued", ({ requests }) => {
     queued = requests;
     if (!queued) counting = undefined;
@@ -95,7 +96,6 @@ export async function startProxy(args: CaptureArgs): Promise<RunningProxy> {
     }
     progressTimer = setTimeout(tellProgress, PROGRESS_MS.next);
   }
-  let progressTimer: ReturnType<typeof setTimeout> | undefined;
 
   return {
     url: `http://127.0.0.1:${listening.port}`,

@@ -77,9 +77,8 @@ function firstRecordType(path: string, text: string | undefined): unknown {
     return asJson(tryJson(splitRecords(text.trim())[0])).type;
   }
   // A pack can be too large to read whole, and is then known by its name.
-  return sizeOf(path) > 0 && parseFileName(basename(path))?.kind === "pack"
-    ? "pack"
-    : undefined;
+  const isNamedPack = parseFileName(basename(path))?.kind === "pack";
+  return isNamedPack && sizeOf(path) > 0 ? "pack" : undefined;
 }
 
 /** Returns a file's size in bytes, or -1 if it is not there. */
