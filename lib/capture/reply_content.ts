@@ -1,20 +1,14 @@
 /** Puts a reply's blocks together from its events. */
 import { asJson, asList, asText, type Json, tryJson } from "../base/json.ts";
 
-export interface ReplyContent {
-  /** Takes one event of a stream, or a whole reply. */
-  add(event: Json): void;
-  /** Undefined if no reply began. */
-  message(): { id: string; content: Json[] } | undefined;
-}
-
-export function createReplyContent(): ReplyContent {
+export function createReplyContent() {
   let id = "";
   /** The blocks so far, by their index. */
   const blocks = new Map<unknown, Json>();
 
   return {
-    add(event) {
+    /** Takes one event of a stream, or a whole reply. */
+    add(event: Json): void {
       const message = event.type === "message" ? event : asJson(event.message);
       id ||= asText(message.id);
       asList(message.content).forEach((block, at) => blocks.set(at, block));
@@ -29,6 +23,7 @@ export function createReplyContent(): ReplyContent {
         block[field] = asText(block[field]) + text;
       }
     },
+    /** Returns undefined if no reply began. */
     message: () =>
       id
         ? { id, content: [...blocks.values()].map(withParsedInput) }

@@ -28,13 +28,6 @@ export type SizerNotice =
   | { type: "queued"; requests: number }
   | { type: "sized"; sizing: Sizing };
 
-export interface Sizer {
-  /** Queues the request, if it is one to size. */
-  offer(request: Offer): void;
-  /** Resolves when all that was queued has its report. */
-  finish(): Promise<void>;
-}
-
 /**
  * Sizes the first request with tools, or all requests, one after another.
  * The first one's report is the run's main one, which is printed. If the
@@ -44,7 +37,7 @@ export function createSizer(
   sizesAll: boolean,
   folder: Folder,
   link: Link<SizerNotice>,
-): Sizer {
+) {
   const learned = newLearnedCounts();
   let queue = Promise.resolve();
   const queued = { requests: 0, bytes: 0 };
@@ -93,7 +86,8 @@ export function createSizer(
   }
 
   return {
-    offer(request) {
+    /** Queues the request, if it is one to size. */
+    offer(request: Offer): void {
       const { body, bytes } = request;
       if (continuesThread(asJson(body))) {
         link.warn(`a request is not sized: ${CONTINUED_THREAD}`);
@@ -115,7 +109,8 @@ export function createSizer(
         .finally(() => updateQueued(-1, request));
     },
 
-    async finish() {
+    /** Resolves when all that was queued has its report. */
+    async finish(): Promise<void> {
       await queue;
       if (first && !printed) link.say({ type: "sized", sizing: first });
     },

@@ -12,13 +12,14 @@ import { brief } from "./names.ts";
 import type { Section, SplitState } from "./section.ts";
 import type { Surroundings } from "./surroundings.ts";
 
-/** A reader for each region that holds a list. It returns false for a line that is to be read as prose. */
-export type ListReaders = Record<string, ((line: Line) => boolean) | undefined>;
-
+/**
+ * Returns a reader for each region that holds a list. A reader returns false
+ * for a line that is to be read as prose.
+ */
 export function listReaders(
   state: SplitState,
   around: Surroundings,
-): ListReaders {
+): Partial<Record<string, (line: Line) => boolean>> {
   const { text, role, sections, client, start } = state;
   const serversSeen = new Set<string>();
   let lastAgentEnd: number | undefined;

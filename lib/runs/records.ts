@@ -21,19 +21,8 @@ export async function parseRecords(texts: string[]): Promise<unknown[]> {
   return values;
 }
 
-/** A file that is only ever added to. */
-export interface Log {
-  /**
-   * The records added since the last call, with undefined for a damaged one.
-   * A missing file has none. Throws a `BadInput` if the file cannot be read.
-   */
-  added(): AsyncGenerator<unknown>;
-  /** Whether it ends inside a record, which may yet be finished. */
-  isCutOff(): boolean;
-}
-
-/** Follows the file at `path`, from byte `position` on. */
-export function followLog(path: string, position = 0): Log {
+/** Follows a file that is only ever added to, from byte `position` on. */
+export function followLog(path: string, position = 0) {
   let decoder = new TextDecoder();
   let unfinished = "";
   /** The last bytes that were read, by which to tell that the file is still the same. */
@@ -81,7 +70,11 @@ export function followLog(path: string, position = 0): Log {
   }
 
   return {
-    async *added() {
+    /**
+     * Yields the records added since the last call, with undefined for a damaged
+     * one. A missing file has none. Throws a `BadInput` if the file cannot be read.
+     */
+    async *added(): AsyncGenerator<unknown> {
       try {
         // `flat` lets in a file whose records were gathered into one list.
         for await (const record of records()) yield* [record].flat();
@@ -95,6 +88,7 @@ export function followLog(path: string, position = 0): Log {
         throw new Unreadable(error);
       }
     },
+    /** Whether the file ends inside a record, which may yet be finished. */
     isCutOff: () => unfinished.trim() !== "",
   };
 }

@@ -7,23 +7,13 @@ import { plural } from "../base/text.ts";
 import { continuesThread } from "../sizing/size.ts";
 import type { UsageLine } from "./schemas.ts";
 
-export interface ServerThreads {
-  addReply(request: number, reply: UsageLine["thread_reply"]): void;
-  /** Whether the body continues a reply that has not been added. */
-  awaitsReply(body: Json): boolean;
-  /** Returns the body as the model got it, or undefined if the run's files lack some of it. */
-  restore(request: number, body: Json): Json | undefined;
-  /** Says how many could not be put together, if any. */
-  fault(): string | undefined;
-}
-
 interface RestoredRequest {
   body: Json;
   /** The id of the reply that it continues. */
   continues: unknown;
 }
 
-export function createServerThreads(): ServerThreads {
+export function createServerThreads() {
   const replies = new Map<unknown, { request: number; content: Json[] }>();
   /** The requests that a later one may continue, by their number. */
   const restored = new Map<unknown, RestoredRequest>();
@@ -54,12 +44,14 @@ export function createServerThreads(): ServerThreads {
   }
 
   return {
-    addReply(request, reply) {
+    addReply(request: number, reply: UsageLine["thread_reply"]): void {
       if (reply) replies.set(reply.id, { request, content: reply.content });
     },
-    awaitsReply: (body) =>
+    /** Whether the body continues a reply that has not been added. */
+    awaitsReply: (body: Json) =>
       continuesThread(body) && !replies.has(previousId(body)),
-    restore(request, body) {
+    /** Returns the body as the model got it, or undefined if the run's files lack some of it. */
+    restore(request: number, body: Json): Json | undefined {
       if (!body.thread) return body;
       const whole = continuesThread(body) ? withEarlierTurns(body) : body;
       if (whole) {
@@ -67,6 +59,7 @@ export function createServerThreads(): ServerThreads {
       } else broken++;
       return whole;
     },
+    /** Says how many requests could not be put together, if any. */
     fault: () =>
       broken
         ? `${

@@ -8,13 +8,7 @@ import { endOfItem, splitBody } from "../split_body.ts";
 import type { Appender } from "../private_files.ts";
 import type { PackRecord } from "../schemas.ts";
 
-export interface Pack {
-  /** `text` is the body, on one line. */
-  addRequest(request: number, text: string): Promise<void>;
-  addReport(request: number, sizing: Sizing): Promise<void>;
-}
-
-export function createPack(file: Appender): Pack {
+export function createPack(file: Appender) {
   /** The id of each piece and part line in the file, by its digest. */
   const ids = new Map<string, number>();
   /** The recent lists, with the most recently used one last. */
@@ -90,7 +84,8 @@ export function createPack(file: Appender): Pack {
   }
 
   return {
-    addRequest: (request, body) =>
+    /** `body` is the text of the request, on one line. */
+    addRequest: (request: number, body: string) =>
       append(() => {
         const text = splitBody(body, (start) => {
           const end = endOfItem(body, start);
@@ -101,7 +96,7 @@ export function createPack(file: Appender): Pack {
         return { type: "request", request, text };
       }),
 
-    addReport: (request, { report, contents }) =>
+    addReport: (request: number, { report, contents }: Sizing) =>
       append(() => {
         // Two parts can have the same line and differ in content. Each needs its record.
         const members = report.parts.map((line) =>
