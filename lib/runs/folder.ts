@@ -56,7 +56,8 @@ export async function openFolder(
       createAppender(pathOf("pack")),
     )
     : undefined;
-  let lastRequest = 0;
+  /** The number of the last request that was saved. */
+  let last = 0;
   let savedBytes = 0;
   const lost = { requests: 0, noted: 0 };
 
@@ -64,10 +65,10 @@ export async function openFolder(
     const { text, bytes = new TextEncoder().encode(text) } = line;
     // The last byte goes with the line end, so a file that parses has both.
     const end = Uint8Array.of(...bytes.subarray(-1), "\n".charCodeAt(0));
-    for (;; lastRequest++) {
+    for (;; last++) {
       try {
         const content = ReadableStream.from([bytes.subarray(0, -1), end]);
-        await createFile(pathOf("request", lastRequest + 1), content);
+        await createFile(pathOf("request", last + 1), content);
         break;
       } catch (error) {
         if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
@@ -78,7 +79,7 @@ export async function openFolder(
     if (before <= hintBytes && savedBytes > hintBytes) warn(PACK_HINT);
   }
 
-  /** Records how many requests were lost in the name of an empty file, which fits on a full disk. */
+  /** Puts the number of lost requests in the name of an empty file, since that fits on a full disk. */
   async function noteLost(): Promise<void> {
     const { requests, noted } = lost;
     if (requests === noted) return;
@@ -97,10 +98,8 @@ export async function openFolder(
   return {
     async saveRequest(line) {
       try {
-        await (pack
-          ? pack.addRequest(lastRequest + 1, line.text)
-          : saveFile(line));
-        return ++lastRequest;
+        await (pack ? pack.addRequest(last + 1, line.text) : saveFile(line));
+        return ++last;
       } catch (error) {
         lost.requests++;
         throw error;

@@ -77,9 +77,8 @@ export function createAppender(path: string): Appender {
       },
     });
     try {
-      await encodeRecords(make(intact)).pipeThrough(counter).pipeTo(
-        file.writable,
-      );
+      const content = encodeRecords(make(intact)).pipeThrough(counter);
+      await content.pipeTo(file.writable);
     } catch (error) {
       await Deno.truncate(path, start).catch(() => {});
       throw error;

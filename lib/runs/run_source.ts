@@ -115,11 +115,9 @@ export function openRun(dir: string, run: string): RunSource {
   function listFiles(): RunFile[] {
     const files = filesOfRun(dir, run);
     const highest = files.findLast(({ kind }) => kind !== "lost")?.n ?? 0;
-    return highest > lastRequest
-      ? filesOfRun(dir, run).filter(({ kind, n }) =>
-        kind === "lost" || n <= highest
-      )
-      : files;
+    if (highest <= lastRequest) return files;
+    return filesOfRun(dir, run)
+      .filter(({ kind, n }) => kind === "lost" || n <= highest);
   }
 
   /** A turn with the body, if there is one, and with what else has come for its request. */

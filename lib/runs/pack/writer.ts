@@ -45,7 +45,7 @@ export function createPack(file: Appender) {
    * Long strings are pieces of their own. A message that changes only in its
    * cache marker, as the last one does each turn, then costs little.
    */
-  function storePiece(json: string): number {
+  function pieceId(json: string): number {
     return idOf(json, (id) => {
       const text: (string | number)[] = [];
       let taken = 0;
@@ -55,7 +55,7 @@ export function createPack(file: Appender) {
         if (length >= PACK_STRING_CHARS && length < json.length) {
           text.push(
             json.slice(taken, start),
-            storePiece(json.slice(start, end)),
+            pieceId(json.slice(start, end)),
           );
           taken = end;
         }
@@ -66,7 +66,7 @@ export function createPack(file: Appender) {
   }
 
   /** A list is stored as the start of the recent one most like it, and the rest. */
-  function storeList(members: number[]): number {
+  function listId(members: number[]): number {
     const shared = lists.map((list) => sharedStart(list.members, members));
     const keep = Math.max(0, ...shared);
     const base = keep ? lists[shared.lastIndexOf(keep)] : undefined;
@@ -89,9 +89,9 @@ export function createPack(file: Appender) {
       append(() => {
         const text = splitBody(body, (start) => {
           const end = endOfItem(body, start);
-          return [storePiece(body.slice(start, end)), end];
+          return [pieceId(body.slice(start, end)), end];
         }).map((segment) =>
-          Array.isArray(segment) ? storeList(segment) : storePiece(segment)
+          Array.isArray(segment) ? listId(segment) : pieceId(segment)
         );
         return { type: "request", request, text };
       }),
@@ -105,7 +105,7 @@ export function createPack(file: Appender) {
             (id) => ({ ...line, id }),
           )
         );
-        const parts = storeList(members.sort((a, b) => a - b));
+        const parts = listId(members.sort((a, b) => a - b));
         const { lines: _, ...summary } = report.summary;
         return { ...summary, format: FORMAT, request, parts };
       }),
