@@ -1,5 +1,6 @@
 // The page's answers to history's questions, beside those of the command line.
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
+import { join } from "@std/path";
 import { sum } from "../../lib/base/numbers.ts";
 import { formatInteger } from "../../lib/base/text.ts";
 import { formatChange, formatDollars } from "../../lib/format/money.ts";
@@ -8,6 +9,7 @@ import { openPage } from "../support/browser.js";
 import { dataIn, writePage } from "../support/page.js";
 import { jsonLines, scratch, until } from "../support/process.js";
 import { example, prose, tool } from "../support/requests.js";
+import { writtenRun } from "../support/runs.js";
 import {
   DAY,
   historyOf,
@@ -203,6 +205,8 @@ Deno.test("the page answers as the command line does", async (t) => {
       await texts("#limits li small"),
       row.map(({ cost_usd }) => percent(cost_usd, limit.cost_usd)),
     );
+    const readsFree = limit.cost_usd - limit.cache_read_cost_usd;
+    await sees("#limits", `free, it came to ${formatDollars(readsFree)}.`);
     await click("#limits li a", "Graft the medlar.");
     await sees("#chosen h2", /^2 turns/);
 
@@ -212,6 +216,13 @@ Deno.test("the page answers as the command line does", async (t) => {
       /[\d.]+(?=% if cache reads are free)/g,
     );
     assertAlmostEquals(sum(shares.map(Number)), 100, 1);
+    const [, outputShare] = /^Claude's output.*% +(\S+%)$/m.exec(
+      (await writePage(["history", dir, "--last-limit"])).stdout,
+    );
+    assertMatch(
+      await sees("#kinds li", "Claude's output"),
+      new RegExp(`^${outputShare} if cache reads are free`, "m"),
+    );
   });
 
   await t.step("all of it fits a phone, and passes axe-core", async () => {
@@ -370,6 +381,21 @@ Deno.test("a limit lists a prompt that has no time", async () => {
   await browser.click("#limits li a", "Graft the medlar.");
   await browser.sees("#chosen", /^1 turn .*you typed: Graft the medlar/s);
   assertEquals(browser.trouble, []);
+});
+
+Deno.test("an item of several runs names its run in full, as the terminal does", async () => {
+  const ids = ["2026-12-01T09-00-00-000Z", "2026-12-02T09-00-00-000Z"];
+  const dir = scratch();
+  for (const id of ids) {
+    const run = writtenRun({ usage: { input_tokens: 900, output_tokens: 9 } });
+    for (const { name } of Deno.readDirSync(run)) {
+      Deno.renameSync(join(run, name), join(dir, name.replace("-a", `-${id}`)));
+    }
+  }
+  const { path } = await writePage(["report", dir, "--all"]);
+  await using browser = await openPage(path);
+  await browser.open(path, { view: "explore", kind: "user" });
+  for (const id of ids) await browser.sees("#found td small", `run ${id}`);
 });
 
 Deno.test("without text, the answers hold no folder, branch or typed word", async () => {

@@ -9,8 +9,7 @@ export function roundAmount(amount: Amount, decimals = 10): Amount {
   return {
     tokens: Math.round(amount.tokens),
     cost: round(amount.cost),
-    // The page has no use for this figure.
-    readCost: 0,
+    readCost: round(amount.readCost),
     weight: round(amount.weight),
     unpriced: amount.unpriced,
     estimatedTokens: Math.round(amount.estimatedTokens),

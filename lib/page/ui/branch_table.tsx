@@ -1,5 +1,6 @@
 /** Kinds, owners or parts as a list. */
 import { formatInteger } from "../../base/text.ts";
+import { shortId } from "../../format/figures.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
 import { formatMarkedCost, formatMarkedTokens } from "../../format/money.ts";
 import type { PartItem } from "../data/types.ts";
@@ -150,5 +151,5 @@ function originOf({ session, index }: PageState, part: PartItem): string {
   if (session) return part.entered > 1 ? `from turn ${part.entered}` : "";
   return part.alike! > 1
     ? `${formatInteger(part.alike!)} of this name`
-    : `${index.of} ${part.session.slice(0, 8)}`;
+    : `${index.of} ${shortId(part.session, index.of)}`;
 }

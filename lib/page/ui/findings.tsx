@@ -3,7 +3,7 @@ import { Fragment } from "preact";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
 import { plural } from "../../base/text.ts";
-import { percent } from "../../format/figures.ts";
+import { percent, shortId } from "../../format/figures.ts";
 import { formatDollars } from "../../format/money.ts";
 import { type Amount, sumOf } from "../../pricing/amount.ts";
 import type { FindingItem, ReasonItem } from "../data/types.ts";
@@ -152,7 +152,7 @@ function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
               href={href(opening(page, session, "turn", turn))}
             >
               Turn {turn}
-              {!page.session && ` of ${session.slice(0, 8)}`}
+              {!page.session && ` of ${shortId(session, page.index.of)}`}
             </a>
           ))}
         </p>
