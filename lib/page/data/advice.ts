@@ -44,13 +44,12 @@ function figureOf(amount: Amount, report: UsageReport): Figure {
 }
 
 function findingItem(finding: Finding, report: UsageReport): FindingItem {
-  const { kind, owner, action, advice, settings, saving, scope } = finding;
+  const { kind, owner, action, advice, saving, scope } = finding;
   return {
     kind,
     owner,
     action,
     advice,
-    settings,
     scope,
     saving,
     command: trimCommand([finding]),

@@ -1,5 +1,5 @@
 /** Makes the data that the page opens with. */
-import { PAGE_PROMPTS, PAGE_SCRIPT } from "../../../limits.ts";
+import { PAGE_PROMPTS } from "../../../limits.ts";
 import { sumOf } from "../../pricing/amount.ts";
 import type { AnsweredReport } from "../../query/answers.ts";
 import { largestFirst, sum } from "../../base/numbers.ts";
@@ -31,6 +31,12 @@ export function pageIndexOf(
     ({ costs }) => sumOf(costs)[report.measure],
   );
   const unlisted = prompts.length - PAGE_PROMPTS;
+  const leftOut = [
+    folded &&
+    `the ${plural(folded, "cheapest name")} of files, tools and the like`,
+    unlisted > 0 &&
+    `across sessions, the ${plural(unlisted, "cheapest prompt")}`,
+  ].filter((phrase) => typeof phrase === "string");
   const times = [
     Date.now(),
     report.comparison?.before.since,
@@ -39,7 +45,6 @@ export function pageIndexOf(
   return {
     ...mode,
     timeZone: utcOffsets(times[0], times.at(-1)!),
-    limits: PAGE_SCRIPT,
     sessions: report.summaries.map(sessionItem),
     summary,
     parts: isMany
@@ -47,15 +52,6 @@ export function pageIndexOf(
       : [],
     prompts: prompts.slice(0, PAGE_PROMPTS),
     ...answerItems(report),
-    leftOut: [
-      ...folded
-        ? [
-          `the ${plural(folded, "cheapest name")} of files, tools and the like`,
-        ]
-        : [],
-      ...unlisted > 0
-        ? [`across sessions, the ${plural(unlisted, "cheapest prompt")}`]
-        : [],
-    ],
+    leftOut,
   };
 }

@@ -1,5 +1,4 @@
 /** Cuts a report down to what the page shows. */
-import { SMALL_FINDING } from "../../../limits.ts";
 import type { SessionSummary } from "../../ledger/summary.ts";
 import { sumOf } from "../../pricing/amount.ts";
 import { unrecordedTokensATurn } from "../../query/overview.ts";
@@ -28,7 +27,6 @@ export function summaryOf(report: UsageReport): Summary {
     beyondReplies: report.beyondReplies,
     owners: ownerItems(report),
     advice: adviceOf(report),
-    smallShare: SMALL_FINDING,
     warnings: report.warnings,
   };
 }

@@ -1,5 +1,4 @@
 /** The data that the page's script is given. Here, "session" also covers a run of the proxy. */
-import type { PAGE_SCRIPT } from "../../../limits.ts";
 import type { LimitHit } from "../../claude_code/transcript/refusals.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
@@ -40,8 +39,6 @@ export interface PageIndex {
   behind?: boolean;
   /** The script sets this once a live page's command has stopped. */
   stopped?: boolean;
-  /** Passed in, so that the script need not be built again when a limit changes. */
-  limits: typeof PAGE_SCRIPT;
 }
 
 /** From the time `since`, local clocks are this many minutes ahead of UTC. */
@@ -135,8 +132,6 @@ export interface Summary extends TurnTotal {
   /** Their costs add up to `cost`. */
   owners: OwnerItem[];
   advice: Advice;
-  /** A finding under this share of the bill is not shown by itself. */
-  smallShare: number;
   warnings: string[];
 }
 
@@ -152,7 +147,7 @@ export interface OwnerItem extends Amount {
 }
 
 export interface Advice {
-  /** The steps that are worth `smallShare` of the bill, best first. */
+  /** The steps that are worth at least `SMALL_FINDING` of the bill, best first. */
   steps: FindingItem[];
   /** Unused things are small one by one, so the page shows these together. */
   smallCuts: FindingItem[];
@@ -174,18 +169,9 @@ export interface ReasonItem extends Figure {
   smaller: Figure & { count: number };
 }
 
-export interface FindingItem extends
-  Figure,
-  Pick<
-    Finding,
-    | "kind"
-    | "owner"
-    | "action"
-    | "advice"
-    | "settings"
-    | "scope"
-    | "saving"
-  > {
+type ShownFields = "kind" | "owner" | "action" | "advice" | "scope" | "saving";
+
+export interface FindingItem extends Figure, Pick<Finding, ShownFields> {
   /** The `trim` command that makes the change, if one does. */
   command: string | null;
   parts: { name: string; session: string; part: number }[];

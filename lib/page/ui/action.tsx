@@ -6,7 +6,7 @@ import { Sentence, Words } from "./widgets.tsx";
 /** How long a button says what its click did. */
 const FEEDBACK_MS = 2000;
 
-/** An action gives its setting as JSON, also where the client is too old for `settings` to be set. */
+/** Finds the setting that an action quotes as JSON. It is there even if the client is too old for it. */
 const SETTING = /(?<=: add )\{".*\}(?= to )/;
 
 export function Action({ finding }: { finding: FindingItem }) {

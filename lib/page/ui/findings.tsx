@@ -1,5 +1,6 @@
 /** What to do, each with its figure and its evidence. */
 import { Fragment } from "preact";
+import { SMALL_FINDING } from "../../../limits.ts";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
 import { plural } from "../../base/text.ts";
@@ -15,7 +16,7 @@ import { Fold, Sentence, useFirst } from "./widgets.tsx";
 import { FINDINGS, lastName, short, shortName } from "./words.ts";
 
 export function Findings({ page }: { page: PageState }) {
-  const { advice, smallShare, dryRun } = page.summary;
+  const { advice, dryRun } = page.summary;
   const { steps, smallCuts, outcomes, withoutAction } = advice;
   return (
     <section class="card" id="advice">
@@ -26,7 +27,7 @@ export function Findings({ page }: { page: PageState }) {
           : steps.length
           ? "Each step says what it would have saved in this period, or what the thing cost, of which only a part can be saved. The figures overlap, so do not add them up."
           : `Nothing that you can change is worth ${
-            percent(smallShare, 1)
+            percent(SMALL_FINDING, 1)
           } of the bill.`}
       </p>
       <List page={page} name="steps" findings={steps} />

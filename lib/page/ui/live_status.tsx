@@ -1,4 +1,5 @@
 /** Says whether a live page is up to date. */
+import { PAGE_SCRIPT } from "../../../limits.ts";
 import type { PageIndex } from "../data/types.ts";
 import { behindSince } from "./server.ts";
 import { timeOf } from "./time.ts";
@@ -8,8 +9,8 @@ export const STOPPED =
   "The command has stopped. Start it again, and open the new address that it prints.";
 
 export function LiveStatus({ index }: { index: PageIndex }) {
-  useClock(index.limits.pollMs);
-  const since = behindSince(index.limits);
+  useClock(PAGE_SCRIPT.pollMs);
+  const since = behindSince();
   const why = index.stopped
     ? STOPPED
     : since

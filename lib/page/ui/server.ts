@@ -1,7 +1,7 @@
 /** Sends requests to the live server, and repeats those that fail. */
-import type { PageIndex } from "../data/types.ts";
+import { PAGE_SCRIPT } from "../../../limits.ts";
 
-type Limits = PageIndex["limits"];
+const { pollMs, retryMs, answerMs, behindMs } = PAGE_SCRIPT;
 
 interface Waiting {
   since: number;
@@ -24,7 +24,6 @@ export function sleep(ms: number): Promise<void> {
  * refusal it sends nothing more, and never settles.
  */
 export async function ask<T>(
-  { pollMs, retryMs, answerMs }: Limits,
   route: string,
   query: Record<string, string>,
   signal?: AbortSignal,
@@ -53,17 +52,17 @@ export async function ask<T>(
 }
 
 /** Returns since when the page has lacked an answer, if a request has failed or is overdue. */
-export function behindSince(limits: Limits): number | undefined {
-  return [...waiting].find((one) => one.failures || isOverdue(one, limits))
+export function behindSince(): number | undefined {
+  return [...waiting].find((one) => one.failures || isOverdue(one))
     ?.since;
 }
 
 /** A server that is only out of reach is still tried, since a tunnel to it may come back. */
-export function hasStopped(limits: Limits): boolean {
+export function hasStopped(): boolean {
   return isRefused ||
-    [...waiting].some((one) => one.isUnreachable && isOverdue(one, limits));
+    [...waiting].some((one) => one.isUnreachable && isOverdue(one));
 }
 
-function isOverdue({ since }: Waiting, { behindMs }: Limits): boolean {
+function isOverdue({ since }: Waiting): boolean {
   return Date.now() - since > behindMs;
 }

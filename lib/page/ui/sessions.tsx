@@ -1,4 +1,5 @@
 /** Many sessions or runs: their cost by day and by other labels, and a list of the chosen ones. */
+import { PAGE_SCRIPT } from "../../../limits.ts";
 import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { dayOf, startOfDay } from "../../base/time.ts";
@@ -61,7 +62,7 @@ function Days({ page, sessions }: Props) {
           ? (cost) => formatDollars(cost).replace(/\.00$|(?<=\.\d\d)0$/, "")
           : short}
         hint={`Each turn counts on its own day. Choose one to list its ${index.of}s.`}
-        bars={everyDay(page).map((day) => {
+        bars={everyDay(page.sessions).map((day) => {
           const total = chosenOf(byDay.get(day) ?? [], { ...route, day });
           return {
             key: day,
@@ -88,12 +89,12 @@ export function spanOf(sessions: SessionItem[]): string[] {
   return days.length ? [days[0], days.at(-1)!] : [];
 }
 
-function everyDay({ sessions, index }: PageState): string[] {
+function everyDay(sessions: SessionItem[]): string[] {
   const [first, last] = spanOf(sessions);
   if (!last) return [];
   const noon = Date.parse(`${last}T12:00`);
   return Array.from(
-    { length: index.limits.days },
+    { length: PAGE_SCRIPT.days },
     (_, back) => dayOf(startOfDay(noon, -back))!,
   ).filter((day) => day >= first).reverse();
 }

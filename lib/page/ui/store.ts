@@ -1,5 +1,6 @@
 /** Loads the page's data, from the document or from the live server. */
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { PAGE_SCRIPT } from "../../../limits.ts";
 import { costliestFound, partMatcher } from "../data/search.ts";
 import type {
   EmbeddedData,
@@ -15,6 +16,9 @@ import { setTimeZone } from "./time.ts";
 
 type Embedded = EmbeddedData & { index: PageIndex };
 
+/** The server sends the index only if its version is not the one that the page has. */
+type IndexAnswer = { version: number; index?: PageIndex };
+
 const parsed: Partial<Embedded> = {};
 
 function embedded<Id extends keyof Embedded>(id: Id): Embedded[Id] {
@@ -27,12 +31,8 @@ export function usePageIndex(): PageIndex {
   const [stopped, setStopped] = useState(false);
   setTimeZone(index.timeZone);
   async function poll(): Promise<never> {
-    for (let version = "";; await sleep(index.limits.pollMs)) {
-      const answer = await ask<{ version: number; index?: PageIndex }>(
-        index.limits,
-        "index",
-        { version },
-      );
+    for (let version = "";; await sleep(PAGE_SCRIPT.pollMs)) {
+      const answer = await ask<IndexAnswer>("index", { version });
       version = String(answer.version);
       if (answer.index) setIndex(answer.index);
     }
@@ -40,10 +40,7 @@ export function usePageIndex(): PageIndex {
   useEffect(() => {
     if (!index.live) return;
     poll();
-    setInterval(
-      () => setStopped(hasStopped(index.limits)),
-      index.limits.pollMs,
-    );
+    setInterval(() => setStopped(hasStopped()), PAGE_SCRIPT.pollMs);
   }, []);
   return useMemo(() => stopped ? asStopped(index) : index, [index, stopped]);
 }
@@ -74,46 +71,29 @@ function useLoaded<T>(
   return state.key === key ? state.value : undefined;
 }
 
-function versionOf(
-  { sessions }: PageIndex,
-  session?: string,
-): number | undefined {
-  return sessions.find(({ id }) => id === session)?.version;
-}
-
 export function useSessionDetail(
-  index: PageIndex,
+  { live, sessions }: PageIndex,
   session: string | undefined,
 ): Loaded<SessionDetail> {
-  return useLoaded(
+  return useLoaded<SessionDetail>(
     session,
     (signal) =>
-      index.live
-        ? ask<SessionDetail>(
-          index.limits,
-          "detail",
-          { session: session! },
-          signal,
-        )
+      live
+        ? ask("detail", { session: session! }, signal)
         : unpack(embedded("details")[session!]),
-    versionOf(index, session),
+    sessions.find(({ id }) => id === session)?.version,
   );
 }
 
 export function useText(
-  { live, limits }: PageIndex,
+  { live }: PageIndex,
   { session, id, text }: PartItem,
 ): Loaded<PartText> {
   return useLoaded(
     `${session} ${id}`,
     async (signal) =>
       live
-        ? await ask<PartText>(
-          limits,
-          "text",
-          { session, part: `${id}` },
-          signal,
-        )
+        ? await ask<PartText>("text", { session, part: `${id}` }, signal)
         : embedded("texts")[text!] ?? null,
   );
 }
@@ -131,9 +111,9 @@ export function useSearch(
   return useLoaded<SearchResult>(
     query && JSON.stringify(query),
     async (signal) => {
-      await sleep(index.limits.typingMs);
+      await sleep(PAGE_SCRIPT.typingMs);
       return index.live
-        ? ask(index.limits, "parts", query!, signal)
+        ? ask("parts", query!, signal)
         : searchEmbedded(index, query!, signal);
     },
     index,
@@ -147,7 +127,7 @@ const unpackedParts = new Map<
 >();
 
 async function searchEmbedded(
-  { sessions, limits }: PageIndex,
+  { sessions }: PageIndex,
   query: PartQuery,
   signal: AbortSignal,
 ): Promise<SearchResult> {
@@ -163,7 +143,7 @@ async function searchEmbedded(
     leftOut.parts += partsLeftOut;
     matched.push(parts.filter(matches));
   }
-  return { ...costliestFound(matched.flat(), limits.found), leftOut };
+  return { ...costliestFound(matched.flat(), PAGE_SCRIPT.found), leftOut };
 }
 
 async function unpack(

@@ -1,5 +1,6 @@
 /** The bill by kind, with the largest names under each. */
 import { useMemo } from "preact/hooks";
+import { PAGE_SCRIPT } from "../../../limits.ts";
 import { percent } from "../../format/figures.ts";
 import { KIND_LABELS, WEIGHTED_SHARES } from "../../format/labels.ts";
 import { formatDollars } from "../../format/money.ts";
@@ -61,7 +62,7 @@ export function WhereItWent({ page }: { page: PageState }) {
                   <Sentence text={note} />
                 </p>
               )}
-              {branch[billed] > page.index.limits.largeKind * whole[billed] && (
+              {branch[billed] > PAGE_SCRIPT.largeKind * whole[billed] && (
                 <p class="note moves">
                   <Sentence
                     text={`What moves it: ${WHAT_MOVES[branch.kind]}`}
