@@ -4,13 +4,8 @@ import type { Labels, TurnRow } from "../../ledger/cost_row.ts";
 import type { ConversationRow, SessionSummary } from "../../ledger/summary.ts";
 import { groupCosts } from "../../query/group.ts";
 import { roundAmount, turnTotalOf } from "./amounts.ts";
-import {
-  LABEL_KEYS,
-  type LabelledTotal,
-  type PromptItem,
-  type TurnLabels,
-  type TurnTotal,
-} from "./types.ts";
+import { labelsOf } from "./labels.ts";
+import type { LabelledTotal, PromptItem, TurnTotal } from "./types.ts";
 
 interface SessionCosts {
   total: TurnTotal;
@@ -53,12 +48,6 @@ export function promptItems(turns: TurnRow[]): PromptItem[] {
   });
 }
 
-export function pageLabels(labels: Labels): TurnLabels {
-  return Object.fromEntries(
-    LABEL_KEYS.filter((key) => labels[key]).map((key) => [key, labels[key]]),
-  );
-}
-
 export function labelledTotals(turns: TurnRow[]): LabelledTotal[] {
   const keys = new Map<Labels, string>();
   const groups = groupCosts(
@@ -66,11 +55,11 @@ export function labelledTotals(turns: TurnRow[]): LabelledTotal[] {
     ({ labels }) =>
       keys.getOrInsertComputed(
         labels,
-        () => JSON.stringify(pageLabels(labels)),
+        () => JSON.stringify(labelsOf(labels)),
       ),
   );
   return [...groups.values()].map((group) => ({
-    ...pageLabels(group.rows[0].labels),
+    ...labelsOf(group.rows[0].labels),
     ...roundAmount(group),
     turns: group.rows.length,
   }));

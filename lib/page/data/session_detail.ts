@@ -12,12 +12,13 @@ import { nowOf } from "../../query/now.ts";
 import { usageReportOf } from "../../query/usage_report.ts";
 import { shorten, sliceWhole } from "../../base/text.ts";
 import { chainsOf } from "./chains.ts";
-import { costsOf, pageLabels } from "./costs.ts";
+import { costsOf } from "./costs.ts";
 import type { RankedPart } from "./parts.ts";
 import { roundAmount } from "./amounts.ts";
 import { stacksOf } from "./stacks.ts";
 import { summaryOf } from "./summary.ts";
 import { turnAddresses } from "./turn_addresses.ts";
+import { labelsOf } from "./labels.ts";
 import type { MissItem, SessionDetail, TextChange, TurnItem } from "./types.ts";
 
 /** `ranked` are the analysis's parts. */
@@ -71,7 +72,7 @@ function turnItem(turn: TurnRow): Omit<TurnItem, "stack"> {
   const { request, conversation, labels, started, usage } = turn;
   const bill = usage && billOf(usage);
   return {
-    ...pageLabels(labels),
+    ...labelsOf(labels),
     ...roundAmount(turn),
     prompt: labels.prompt?.id,
     request,

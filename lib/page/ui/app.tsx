@@ -14,6 +14,7 @@ import { usePageIndex, useSessionDetail } from "./store.ts";
 import { Timeline } from "./timeline.tsx";
 import { Running, Sentence, useFirst } from "./widgets.tsx";
 import { otherZoneName, timeOf } from "./time.ts";
+import { joinNotes } from "./words.ts";
 
 export function App() {
   const index = usePageIndex();
@@ -56,9 +57,9 @@ export function App() {
     ? route.view
     : "overview";
   const [title, subtitle] = headingOf(index, open);
-  useEffect(() => void (document.title = `${title} · claudetto-capture`), [
-    title,
-  ]);
+  useEffect(() => {
+    document.title = `${title} · claudetto-capture`;
+  }, [title]);
 
   function content() {
     if (!index.sessions.length) {
@@ -128,21 +129,19 @@ export function App() {
   );
 }
 
+/** Returns the title and the line below it. */
 function headingOf(
   { sessions, of }: PageIndex,
   session?: SessionItem,
 ): [string, string] {
   if (!session) {
-    return [
-      plural(sessions.length, of),
-      [...new Set(spanOf(sessions))].join(" to "),
-    ];
+    const days = [...new Set(spanOf(sessions))];
+    return [plural(sessions.length, of), days.join(" to ")];
   }
   const name = `${of === "run" ? "Run" : "Session"} ${session.id}`;
   return [
     session.title ?? name,
-    [session.title && name, session.project, timeOf(session.started)]
-      .filter(Boolean).join(" · "),
+    joinNotes(session.title && name, session.project, timeOf(session.started)),
   ];
 }
 
@@ -172,12 +171,8 @@ function Warnings({ texts }: { texts: string[] }) {
 }
 
 function Footer({ index, parts }: { index: PageIndex; parts: number }) {
-  const leftOut = [
-    ...index.leftOut,
-    ...parts
-      ? [`the ${plural(parts, "cheapest item")} of this ${index.of}`]
-      : [],
-  ];
+  const cheapest = `the ${plural(parts, "cheapest item")} of this ${index.of}`;
+  const leftOut = parts ? [...index.leftOut, cheapest] : index.leftOut;
   const zone = otherZoneName();
   return (
     <footer class="note">
@@ -193,10 +188,7 @@ function Footer({ index, parts }: { index: PageIndex; parts: number }) {
         {index.noText
           ? "This page holds sizes, costs and names, but no text from the prompts."
           : (
-            <>
-              This page shows text from the prompts. <code>--no-text</code>{" "}
-              makes one that is fit to share.
-            </>
+            <Sentence text="This page shows text from the prompts. `--no-text` makes one that is fit to share." />
           )}
       </p>
     </footer>

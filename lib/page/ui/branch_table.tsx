@@ -6,10 +6,10 @@ import { formatMarkedCost, formatMarkedTokens } from "../../format/money.ts";
 import type { PartItem } from "../data/types.ts";
 import { isPartlyRecorded } from "./kinds.ts";
 import { type PageState, shareOf, showsCost } from "./page_state.ts";
-import { Table } from "./table.tsx";
+import { countColumn, Table } from "./table.tsx";
 import { type Branch, isTotal, isUnused, linkTo } from "./tree.ts";
 import { Bar, Dot } from "./widgets.tsx";
-import { pathEnd } from "./words.ts";
+import { joinNotes, pathEnd } from "./words.ts";
 
 interface Props {
   page: PageState;
@@ -22,8 +22,8 @@ interface Props {
   onPoint(key?: string): void;
 }
 
-const turnsOf = ({ part, owner }: Branch) => (part ?? owner)?.turns ?? 0;
-const usesOf = ({ owner }: Branch) => owner?.uses ?? -1;
+const turnsOf = ({ part, owner }: Branch) => (part ?? owner)?.turns || null;
+const usesOf = ({ owner }: Branch) => owner?.uses;
 
 export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
   const { route, summary, measure } = page;
@@ -34,12 +34,30 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
     rows.filter(({ owner }) => owner),
     ({ kind, name }) => `${kind} ${pathEnd(name)}`,
   );
-  const namesakes = new Set(
-    [...byEnd.values()].filter((some) => some[1]).flat(),
-  );
+  const namesakes = [...byEnd.values()].filter((some) => some.length > 1);
+  const ambiguous = new Set(namesakes.flat());
+
+  function nameCell(row: Branch) {
+    const notes = joinNotes(
+      ...placeOf(row, isFlat, ambiguous.has(row)),
+      !route.kind && !isFlat && isPartlyRecorded(page, row.kind) &&
+        "partly not recorded",
+      isUnused(row) && route.list !== "unused" && "never used",
+      row.part && originOf(page, row.part),
+    );
+    return (
+      <a href={linkTo(page, row)} title={row.name}>
+        <Dot kind={row.kind} />
+        {row.label}{" "}
+        {isFlat && isTotal(row) && <b class="tag">Total of all its items</b>}
+        <small>{notes}</small>
+      </a>
+    );
+  }
+
   return (
     <div class={isFlat ? "flat" : undefined}>
-      <Table
+      <Table<Branch>
         {...rest}
         name={`list ${route.list}`}
         route={route}
@@ -51,33 +69,12 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
             label: "Name",
             class: "name",
             order: (row) => row.label,
-            cell: (row) => (
-              <Name
-                page={page}
-                row={row}
-                isFlat={isFlat}
-                hasNamesake={namesakes.has(row)}
-              />
-            ),
+            cell: nameCell,
           },
-          hasParts && {
-            label: "Size",
-            class: "wide",
-            order: ({ part }) => part?.size ?? -1,
-            cell: ({ part }) => part && formatInteger(part.size),
-          },
-          rows.some((row) => usesOf(row) > 0) && {
-            label: "Uses",
-            class: "wide",
-            order: usesOf,
-            cell: (row) => usesOf(row) >= 0 && formatInteger(usesOf(row)),
-          },
-          Boolean(route.kind || isFlat) && {
-            label: "Turns",
-            class: "wide",
-            order: turnsOf,
-            cell: (row) => turnsOf(row) > 0 && formatInteger(turnsOf(row)),
-          },
+          hasParts && countColumn("Size", ({ part }) => part?.size, "wide"),
+          rows.some(usesOf) && countColumn("Uses", usesOf, "wide"),
+          Boolean(route.kind || isFlat) &&
+          countColumn("Turns", turnsOf, "wide"),
           {
             label: "Tokens",
             class: showsCost(page) ? "wide" : undefined,
@@ -91,7 +88,7 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
           },
           {
             label: "Share",
-            class: "wide share",
+            class: "wide",
             cell: (row) => (
               <>
                 <Bar kind={row.kind} share={row[measure] / most} />
@@ -108,31 +105,6 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
           " A figure with ~ is partly or wholly estimated."}
       </p>
     </div>
-  );
-}
-
-function Name(
-  { page, row, isFlat, hasNamesake }: {
-    page: PageState;
-    row: Branch;
-    isFlat: boolean;
-    hasNamesake: boolean;
-  },
-) {
-  const notes = [
-    ...placeOf(row, isFlat, hasNamesake),
-    !page.route.kind && !isFlat && isPartlyRecorded(page, row.kind) &&
-    "partly not recorded",
-    isUnused(row) && page.route.list !== "unused" && "never used",
-    row.part && originOf(page, row.part),
-  ];
-  return (
-    <a href={linkTo(page, row)} title={row.name}>
-      <Dot kind={row.kind} />
-      {row.label}{" "}
-      {isFlat && isTotal(row) && <b class="tag">Total of all its items</b>}
-      <small>{notes.filter(Boolean).join(" · ")}</small>
-    </a>
   );
 }
 

@@ -2,6 +2,7 @@
 import { plural } from "../../base/text.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
 import { sumOf } from "../../pricing/amount.ts";
+import { labelsOf } from "../data/labels.ts";
 import type {
   LabelledTotal,
   PromptItem,
@@ -12,9 +13,9 @@ import { FilterNote } from "./filter_chips.tsx";
 import {
   chosenOf,
   type Group,
+  GROUP_KEYS,
   GROUPS,
-  isInProject,
-  labelsIn,
+  inProject,
   nameOf,
   NONE,
   repositoryOf,
@@ -24,7 +25,10 @@ import { href, type Route } from "./route.ts";
 import { figureOf, type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Rank, Switch, useFirst } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { lastName, pathEnd, sessionLabel } from "./words.ts";
+import { joinNotes, lastName, pathEnd, sessionLabel } from "./words.ts";
+
+/** The groups whose values are in the rows of a session's costs. */
+type LabelGroup = Exclude<Group, "prompt">;
 
 interface Row {
   /** Stays the same when the rows are ranked anew. */
@@ -40,7 +44,7 @@ interface Row {
 
 /** Returns the groups that are worth offering: mostly those with more than one value. */
 function groupsOf(page: PageState): Group[] {
-  return (Object.keys(GROUPS) as Group[]).filter((group) => {
+  return GROUP_KEYS.filter((group) => {
     if (group === "prompt") return promptsOf(page).length > 0;
     const values = new Set([
       ...valuesOf(page.sessions, group).map(({ value }) => value),
@@ -83,16 +87,13 @@ export function Breakdown({ page }: { page: PageState }) {
 function Rows(
   { page, group, rows }: { page: PageState; group: Group; rows: Row[] },
 ) {
-  const { measure, sessions, route, summary } = page;
+  const { measure, route, summary } = page;
+  const sessions = inProject(page.sessions, route);
   const [shown, more] = useFirst(group, rows, 5);
   // Not every turn has a prompt that is listed.
   const whole = Math.max(
     sumOf(rows.map(({ total }) => total))[measure],
-    chosenOf(
-      sessions.filter((one) => isInProject(one, route))
-        .flatMap(({ costs }) => costs),
-      route,
-    )[measure],
+    chosenOf(sessions.flatMap(({ costs }) => costs), route)[measure],
   );
   return (
     <>
@@ -103,19 +104,17 @@ function Rows(
             href={total.turns || isChosen ? href(link) : undefined}
             isChosen={isChosen}
             name={name}
-            note={[
+            note={joinNotes(
               about,
               plural(total.turns, "turn"),
               measure === "tokens" && summary.cost > 0 &&
-              `cost: ${formatCost(total)}`,
+                `cost: ${formatCost(total)}`,
               showsCost(page) && total.unpriced &&
-              plural(total.tokens, "token"),
+                plural(total.tokens, "token"),
               before && sinceBefore(page, total, before),
-            ].filter(Boolean)
-              .join(" · ")}
+            )}
             figure={figureOf(page, total)}
-            size={total[measure]}
-            largest={rows[0].total[measure]}
+            bar={total[measure] / rows[0].total[measure]}
             share={shareOf(page, total, whole)}
           >
             {isChosen && !page.session && <ToList of={page.index.of} />}
@@ -152,7 +151,7 @@ function sinceBefore(
 
 function valuesOf(
   sessions: SessionItem[],
-  group: Exclude<Group, "prompt">,
+  group: LabelGroup,
 ): { value: string; session: SessionItem; row: LabelledTotal }[] {
   return sessions.flatMap((session) =>
     session.costs.map((row) => ({
@@ -164,10 +163,10 @@ function valuesOf(
 }
 
 /** Applies every filter but the group's own, so that the rows beside a chosen one stay. */
-function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
+function labelRows(page: PageState, group: LabelGroup): Row[] {
   const { route, session } = page;
   const others = { ...route, [group]: undefined };
-  const sessions = page.sessions.filter((one) => isInProject(one, others));
+  const sessions = inProject(page.sessions, others);
   const byValue = Map.groupBy(valuesOf(sessions, group), ({ value }) => value);
   const earlier = earlierBy(page, group);
   const values = [...new Set([...byValue.keys(), ...earlier?.keys() ?? []])];
@@ -189,7 +188,7 @@ function labelRows(page: PageState, group: Exclude<Group, "prompt">): Row[] {
 /** Under `--compare`, returns the rows of the period before. A filter by day or session has none. */
 function earlierBy(
   { index, route, session }: PageState,
-  group: Exclude<Group, "prompt">,
+  group: LabelGroup,
 ): Map<string, LabelledTotal[]> | undefined {
   if (!index.comparison || session || route.day || group === "day") {
     return undefined;
@@ -205,26 +204,18 @@ function promptsOf({ detail, index }: PageState): PromptItem[] {
 }
 
 function promptRows(page: PageState): Row[] {
-  const { route, session, sessions } = page;
+  const { route, sessions } = page;
   const chosen = new Map(
-    sessions.filter((one) => isInProject(one, route)).map((
-      one,
-    ) => [one.id, one]),
+    inProject(sessions, route).map((one) => [one.id, one]),
   );
-  return promptsOf(page).filter((one) => chosen.has(one.session)).map((
-    { session: of, id, started, text, costs },
-  ) => ({
-    key: `${of} ${id}`,
+  const prompts = promptsOf(page).filter(({ session }) => chosen.has(session));
+  return prompts.map(({ session, id, started, text, costs }) => ({
+    key: `${session} ${id}`,
     name: text,
     // What was typed can be just "yes".
     about: timeOf(started) +
-      (session ? "" : ` · in ${sessionLabel(chosen.get(of)!)}`),
+      (page.session ? "" : ` · in ${sessionLabel(chosen.get(session)!)}`),
     total: chosenOf(costs, route),
-    link: {
-      ...labelsIn(route),
-      view: "timeline",
-      session: of,
-      prompt: String(id),
-    },
+    link: { ...labelsOf(route), view: "timeline", session, prompt: `${id}` },
   }));
 }

@@ -22,7 +22,7 @@ interface Props {
   bars: ChartBar[];
   height: number;
   /** Fewer bars than this are not stretched to fill the width. */
-  least: number;
+  minBars: number;
   /** Writes a value of the vertical axis. */
   format(value: number): string;
   /** Shown until a bar is pointed at. */
@@ -32,10 +32,10 @@ interface Props {
 /** With more bars than this, a gap between them would be under a pixel. */
 const GAPS_UP_TO = 150;
 
-export function Chart({ bars, height, least, format, hint }: Props) {
+export function Chart({ bars, height, minBars, format, hint }: Props) {
   const [pointed, setPointed] = useState<number>();
   const [stop, setStop] = useState(0);
-  const slots = Math.max(least, bars.length);
+  const slots = Math.max(minBars, bars.length);
   const tallest = bars.reduce(
     (most, { stack }) => Math.max(most, sum(Object.values(stack))),
     0,
@@ -44,15 +44,15 @@ export function Chart({ bars, height, least, format, hint }: Props) {
   const y = scaleLinear([0, tallest || 1], [100, 0]).nice(4);
   const ticks: number[] = height > 100 ? y.ticks(4) : y.domain();
   const gap = bars.length > GAPS_UP_TO ? 0 : 0.08;
-  const floors = bars.map(() => 0);
+  const tops = bars.map(() => 0);
   const layers = STACKED.map((kind) => {
-    const boxes = bars.map(({ stack }, at) =>
-      stack[kind]
-        ? `M${at + gap},${y(floors[at]).toFixed(2)}V${
-          y(floors[at] += stack[kind]).toFixed(2)
-        }h${1 - 2 * gap}V${y(floors[at] - stack[kind]).toFixed(2)}z`
-        : ""
-    );
+    const boxes = bars.map(({ stack }, at) => {
+      if (!stack[kind]) return "";
+      const bottom = y(tops[at]).toFixed(2);
+      tops[at] += stack[kind];
+      const top = y(tops[at]).toFixed(2);
+      return `M${at + gap},${bottom}V${top}h${1 - 2 * gap}V${bottom}z`;
+    });
     return <path key={kind} class={`kind-${kind}`} d={boxes.join("")} />;
   });
   const every = Math.ceil(slots / 5);

@@ -1,15 +1,16 @@
 /** Lists the turns of one session that pass the filters. */
 import { sum } from "../../base/numbers.ts";
-import { formatInteger, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import { formatCost } from "../../format/money.ts";
 import { sumOf } from "../../pricing/amount.ts";
 import type { TurnItem } from "../data/types.ts";
 import { FilterChips } from "./filter_chips.tsx";
-import { hasLabels, labelsIn, nameOf } from "./filters.ts";
+import { filtersByLabel, hasLabels, nameOf } from "./filters.ts";
 import { href, type Route } from "./route.ts";
 import { addressOf, figureOf, type PageState } from "./page_state.ts";
-import { Table } from "./table.tsx";
+import { countColumn, Table } from "./table.tsx";
 import { timeOf } from "./time.ts";
+import { joinNotes } from "./words.ts";
 
 export function isChosen(turn: TurnItem, route: Route): boolean {
   return hasLabels(turn, route) &&
@@ -24,7 +25,7 @@ export function ChosenTurns(
   { page, turns }: { page: PageState; turns: TurnItem[] },
 ) {
   const { route, detail } = page;
-  if (!route.prompt && !Object.keys(labelsIn(route)).length) return null;
+  if (!route.prompt && !filtersByLabel(route)) return null;
   const rows = turns.filter((turn) => isChosen(turn, route));
   const prompt = detail?.prompts.find((one) => `${one.id}` === route.prompt);
   return (
@@ -51,11 +52,10 @@ export function ChosenTurns(
               <a href={href({ ...route, turn: addressOf(turn) })}>
                 Turn {turn.request}{" "}
                 <small>
-                  {[
+                  {joinNotes(
                     turn.agent && nameOf("agent", turn.agent),
                     turn.miss && "cache miss",
-                  ]
-                    .filter(Boolean).join(" · ")}
+                  )}
                 </small>
               </a>
             ),
@@ -66,11 +66,7 @@ export function ChosenTurns(
             order: (turn) => turn.started ?? 0,
             cell: (turn) => timeOf(turn.started),
           },
-          {
-            label: "Tokens",
-            order: promptSize,
-            cell: (turn) => formatInteger(promptSize(turn)),
-          },
+          countColumn("Tokens", promptSize),
           {
             label: "Cost",
             order: (turn) => turn.cost,

@@ -8,13 +8,14 @@ import {
   modelShiftsInWords,
 } from "../../query/answer_words.ts";
 import type { Effects, PeriodTotal } from "../../query/comparison.ts";
+import type { SetupChange } from "../../query/setup_changes.ts";
 import type { ComparisonItem } from "../data/types.ts";
 import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { type Fact, Facts, Rank, useFirst } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { lastName } from "./words.ts";
+import { joinNotes, lastName } from "./words.ts";
 
 interface Props {
   page: PageState;
@@ -23,11 +24,9 @@ interface Props {
 
 export function Comparison({ page, comparison }: Props) {
   const { before, after, effects } = comparison;
+  const costs = Object.entries(effects) as [keyof Effects, number][];
   const ranked = largestFirst(
-    Object.entries(effects).filter(([, cost]) => cost) as [
-      keyof Effects,
-      number,
-    ][],
+    costs.filter(([, cost]) => cost),
     ([, cost]) => Math.abs(cost),
   );
   return (
@@ -51,8 +50,7 @@ export function Comparison({ page, comparison }: Props) {
               name={effectInWords(name, cost)}
               note={name === "prices" && modelShiftsInWords(comparison)}
               figure={formatChange(cost)}
-              size={Math.abs(cost)}
-              largest={Math.abs(ranked[0][1])}
+              bar={Math.abs(cost / ranked[0][1])}
               isDown={cost < 0}
             />
           ))}
@@ -80,10 +78,7 @@ export function Comparison({ page, comparison }: Props) {
   );
 }
 
-function periodFact(
-  label: string,
-  total: PeriodTotal,
-): Fact {
+function periodFact(label: string, total: PeriodTotal): Fact {
   const { since, until, turns } = total;
   return [
     label,
@@ -94,10 +89,8 @@ function periodFact(
 }
 
 function Changes({ page, comparison: { changes } }: Props) {
-  const ranked = largestFirst(
-    changes,
-    ({ cost_usd }) => Math.abs(cost_usd ?? 0),
-  );
+  const sizeOf = ({ cost_usd }: SetupChange) => Math.abs(cost_usd ?? 0);
+  const ranked = largestFirst(changes, sizeOf);
   const [shown, more] = useFirst("changes", ranked, 5);
   return (
     <>
@@ -117,16 +110,15 @@ function Changes({ page, comparison: { changes } }: Props) {
               href={how === "left"
                 ? undefined
                 : zoomTo(page, owner.kind, owner.name)}
-              note={[
+              note={joinNotes(
                 `${formatInteger(Math.abs(tokens))} tokens ${
                   tokens < 0 ? "less" : "more"
                 } a turn`,
                 project && lastName(project),
                 timeOf(at),
-              ].filter(Boolean).join(" · ")}
+              )}
               figure={formatChange(cost_usd)}
-              size={Math.abs(cost_usd ?? 0)}
-              largest={Math.abs(ranked[0].cost_usd ?? 0)}
+              bar={sizeOf(change) / sizeOf(ranked[0])}
               isDown={tokens < 0}
             />
           );

@@ -21,8 +21,8 @@ import {
   treeOf,
   zoomTo,
 } from "./tree.ts";
-import { Facts, Search, Sentence, Switch } from "./widgets.tsx";
-import { BASES } from "./words.ts";
+import { Facts, Note, Search, Sentence, Switch } from "./widgets.tsx";
+import { BASES, usesInWords } from "./words.ts";
 
 export function Explore({ page }: { page: PageState }) {
   const { route, summary, measure } = page;
@@ -192,19 +192,15 @@ function About(
 ) {
   const { owner, name, label, kind, tokens } = branch;
   const { measure, summary } = page;
-  const uses = owner?.uses ?? null;
   const share = shareOf(page, branch, whole);
   return (
     <>
-      <p class="note">
-        <Sentence text={name && name !== label ? name : noteOn(page, kind)} />
-      </p>
+      <Note text={name && name !== label ? name : noteOn(page, kind)} />
       <Facts
         facts={[
           [
             "Cost",
-            (summary.cost || summary.unpriced) &&
-            formatMarkedCost(branch),
+            (summary.cost || summary.unpriced) && formatMarkedCost(branch),
             share &&
             `${share} of the ${measure === "cost" ? measure : "tokens"}`,
           ],
@@ -213,10 +209,7 @@ function About(
             formatInteger(tokens),
             branch.children.length > 0 && owner && BASES[owner.basis],
           ],
-          [
-            "Uses",
-            uses !== null && (uses ? formatInteger(uses) : "Never used"),
-          ],
+          ["Uses", usesInWords(owner?.uses)],
           ["Sent with", owner?.turns && plural(owner.turns, "turn")],
           ["Plugin", owner?.plugin],
         ]}
@@ -235,9 +228,7 @@ function ReadPointer({ page }: { page: PageState }) {
   return (
     <p class="note pointer">
       What the Read tool returned is under{" "}
-      <a href={zoomTo(page, "file")}>
-        {KIND_LABELS.file}
-      </a>.
+      <a href={zoomTo(page, "file")}>{KIND_LABELS.file}</a>.
     </p>
   );
 }

@@ -1,5 +1,5 @@
 /** Shows the filters that are set. */
-import { type Group, GROUPS, nameOf } from "./filters.ts";
+import { type Group, GROUP_KEYS, GROUPS, nameOf } from "./filters.ts";
 import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 
@@ -7,7 +7,7 @@ import type { PageState } from "./page_state.ts";
 export function FilterNote(
   { page: { route }, except }: { page: PageState; except: Group },
 ) {
-  const filters = (Object.keys(GROUPS) as Group[])
+  const filters = GROUP_KEYS
     .filter((group) => route[group] && group !== except && group !== "prompt")
     .map((group) => `${GROUPS[group]}: ${nameOf(group, route[group]!)}`);
   if (!filters.length) return null;
@@ -19,7 +19,7 @@ export function FilterChips({ page }: { page: PageState }) {
   const { route } = page;
   return (
     <p class="chips">
-      {(Object.keys(GROUPS) as Group[]).map((group) =>
+      {GROUP_KEYS.map((group) =>
         route[group] && (
           <a
             key={group}

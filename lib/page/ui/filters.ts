@@ -26,6 +26,8 @@ export const GROUPS = {
 
 export type Group = keyof typeof GROUPS;
 
+export const GROUP_KEYS = Object.keys(GROUPS) as Group[];
+
 /** In an address, this stands for a label that a turn does not have. */
 export const NONE = "-";
 
@@ -44,9 +46,14 @@ export function repositoryOf({ repository, project }: SessionItem): string {
   return repository ?? project ?? NONE;
 }
 
-/** An address can also name a worktree. */
-export function isInProject(session: SessionItem, { project }: Route): boolean {
-  return !project || [repositoryOf(session), session.project].includes(project);
+/** Returns the sessions of the route's project, which is a repository or one of its worktrees. */
+export function inProject(
+  sessions: SessionItem[],
+  { project }: Route,
+): SessionItem[] {
+  return sessions.filter((one) =>
+    !project || project === repositoryOf(one) || project === one.project
+  );
 }
 
 export function hasLabels(labels: TurnLabels, route: Route): boolean {
@@ -55,11 +62,8 @@ export function hasLabels(labels: TurnLabels, route: Route): boolean {
   );
 }
 
-/** Returns the fields of a route that filter turns by their labels. */
-export function labelsIn(route: Route): Route {
-  return Object.fromEntries(
-    LABEL_KEYS.filter((key) => route[key]).map((key) => [key, route[key]]),
-  );
+export function filtersByLabel(route: Route): boolean {
+  return LABEL_KEYS.some((key) => route[key]);
 }
 
 /** Adds up the rows that pass the route's filters. */

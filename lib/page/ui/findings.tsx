@@ -18,6 +18,7 @@ import { FINDINGS, lastName, short, shortName } from "./words.ts";
 export function Findings({ page }: { page: PageState }) {
   const { advice, dryRun } = page.summary;
   const { steps, smallCuts, outcomes, withoutAction } = advice;
+  const smallShare = sum(smallCuts.map(({ share }) => share));
   return (
     <section class="card" id="advice">
       <h2>What to do</h2>
@@ -36,10 +37,7 @@ export function Findings({ page }: { page: PageState }) {
           <summary>
             {/* Unused things do not overlap, so their costs add up. */}
             {plural(smallCuts.length, "small unused thing")} cost{" "}
-            {figureOf(sumOf(smallCuts))} ({percent(
-              sum(smallCuts.map(({ share }) => share)),
-              1,
-            )})
+            {costOrTokens(sumOf(smallCuts))} ({percent(smallShare, 1)})
           </summary>
           <UnusedLink page={page} />
           <List page={page} name="small cuts" findings={smallCuts} />
@@ -63,12 +61,12 @@ function ReasonGroup({ page, group }: { page: PageState; group: ReasonItem }) {
   return (
     <Fold name={reason} class="reason">
       <summary>
-        A cost of {figureOf(group)} ({percent(share, 1)}) {reason}
+        A cost of {costOrTokens(group)} ({percent(share, 1)}) {reason}
       </summary>
       <List page={page} name={reason} findings={findings} />
       {smaller.count > 0 && (
         <p class="note rest">
-          {plural(smaller.count, "small finding")}: {figureOf(smaller)}
+          {plural(smaller.count, "small finding")}: {costOrTokens(smaller)}
         </p>
       )}
     </Fold>
@@ -92,21 +90,14 @@ function List(
     findings: FindingItem[];
   },
 ) {
+  const keyOf = ({ kind, owner, action, turns }: FindingItem) =>
+    JSON.stringify([kind, owner, action, turns[0]]);
   const [shown, more] = useFirst(name, findings, 5);
   return (
     <>
       <ol class="findings">
         {shown.map((finding) => (
-          <Finding
-            key={JSON.stringify([
-              finding.kind,
-              finding.owner,
-              finding.action,
-              finding.turns[0],
-            ])}
-            page={page}
-            finding={finding}
-          />
+          <Finding key={keyOf(finding)} page={page} finding={finding} />
         ))}
       </ol>
       {more}
@@ -114,7 +105,7 @@ function List(
   );
 }
 
-function figureOf({ unpriced, cost, tokens }: Amount): string {
+function costOrTokens({ unpriced, cost, tokens }: Amount): string {
   return unpriced ? `${short(tokens)} tokens` : formatDollars(cost);
 }
 
@@ -137,7 +128,7 @@ function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
         </span>
         <span class={isSaving ? "figure saving" : "figure"}>
           <small>{isSaving ? "Saves about" : "It cost"}</small>{" "}
-          {figureOf(finding)} <small>{percent(share, 1)}</small>
+          {costOrTokens(finding)} <small>{percent(share, 1)}</small>
         </span>
       </h3>
       {action && <Action finding={finding} />}
@@ -168,7 +159,7 @@ function ownerLink(
   { kind, name = "" }: Owner,
 ): string {
   const { session, index } = page;
-  // It is about a subagent's turns, and not its description. A run's turns have no labels.
+  // This finding is about a subagent's turns, not its description. Only a session's turns can be filtered by subagent.
   if (finding.kind === "subagent_model" && index.of === "session") {
     const view = session ? "timeline" : "sessions";
     return href({ view, session, group: "agent", agent: name });
@@ -183,14 +174,12 @@ function ownerLink(
   return zoomTo(page, kind, name);
 }
 
-/** The advice, in which the name of each part leads to it. One that it does not quote follows it. */
+/** The advice, with a link on each part that it names. Links to its other parts come after it. */
 function Advice({ page, finding }: { page: PageState; finding: FindingItem }) {
   const { advice, parts } = finding;
   const mentions = parts.map((part) => {
-    const quoted = [`"${part.name.replace(/ \(result\)$/, "")}"`, part.name]
-      .find(
-        (text) => advice.includes(text),
-      );
+    const call = `"${part.name.replace(/ \(result\)$/, "")}"`;
+    const quoted = [call, part.name].find((text) => advice.includes(text));
     const start = quoted ? advice.lastIndexOf(quoted) : advice.length;
     return { ...part, start, end: start + (quoted?.length ?? 0) };
   }).sort((a, b) => a.start - b.start);

@@ -4,15 +4,20 @@ import { NOT_RECORDED, unrecordedSize } from "../../format/labels.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { PageState } from "./page_state.ts";
 
-/** In the order in which a prompt is stacked: what is fixed, then what grows. */
-export const STACKED: CostKind[] = [
-  "unrecorded",
+/** What an older client leaves out of its transcript, wholly or in part. */
+const AT_THE_START: CostKind[] = [
   "client",
   "tool",
   "mcp",
   "skill",
   "agent",
   "memory",
+];
+
+/** In the order in which a prompt is stacked: what is fixed, then what grows. */
+export const STACKED: CostKind[] = [
+  "unrecorded",
+  ...AT_THE_START,
   "style",
   "hook",
   "summary",
@@ -23,16 +28,6 @@ export const STACKED: CostKind[] = [
   "result",
   "file",
   "unsized",
-];
-
-/** What an older client leaves out of its transcript, wholly or in part. */
-const AT_THE_START: CostKind[] = [
-  "client",
-  "tool",
-  "mcp",
-  "skill",
-  "agent",
-  "memory",
 ];
 
 const MEANINGS: Partial<Record<CostKind, string>> = {
@@ -96,9 +91,8 @@ export function noteOn(page: PageState, kind: CostKind): string {
 
 /** Kinds that a reader will look for, and of which the transcripts have nothing. */
 export function unrecordedKinds({ summary }: PageState): CostKind[] {
-  const sought: CostKind[] = summary.partialSessions
-    ? ["tool", "mcp", "memory"]
-    : [];
+  if (!summary.partialSessions) return [];
+  const sought: CostKind[] = ["tool", "mcp", "memory"];
   return sought.filter((kind) =>
     !summary.owners.some((one) => one.kind === kind)
   );

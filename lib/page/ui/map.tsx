@@ -2,7 +2,7 @@
 import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatInteger } from "../../base/text.ts";
-import { sumOf } from "../../pricing/amount.ts";
+import { type Measure, sumOf } from "../../pricing/amount.ts";
 import { markedFigureOf, type PageState } from "./page_state.ts";
 import { type Branch, linkTo } from "./tree.ts";
 
@@ -20,7 +20,13 @@ interface Tile {
   top: number;
   width: number;
   height: number;
+  /** It has a heading, and the tiles of its children lie on top of it. */
   isFrame: boolean;
+}
+
+/** A rectangle as d3 lays it out. */
+interface Box extends Record<"x0" | "x1" | "y0" | "y1", number> {
+  data: { branch: Branch };
 }
 
 interface Props {
@@ -90,7 +96,7 @@ export function TreeMap({ page, branches, lit, onPoint }: Props) {
 
 function tilesOf(
   branches: Branch[],
-  measure: PageState["measure"],
+  measure: Measure,
   width: number,
 ): Tile[] {
   const least = sumOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
@@ -109,23 +115,13 @@ function tilesOf(
         ...sumOf(small),
         children: [],
       }];
-    const root = hierarchy(
-      children,
-      (one: unknown) => one === children ? children : null,
-    )
-      .sum((one: Branch) => one[measure] ?? 0);
-    const nodes: {
-      data: Branch;
-      x0: number;
-      x1: number;
-      y0: number;
-      y1: number;
-    }[] =
-      treemap().tile(treemapSquarify.ratio(1)).size([width / STRETCH, height])
-        .paddingInner(2)(root).children ?? [];
-
+    const root = hierarchy({ children: children.map((branch) => ({ branch })) })
+      .sum(({ branch }: { branch?: Branch }) => branch?.[measure] ?? 0);
+    const layout = treemap().tile(treemapSquarify.ratio(1)).paddingInner(2);
+    const nodes: Box[] =
+      layout.size([width / STRETCH, height])(root).children ?? [];
     return nodes.map(({ data, x0, x1, y0, y1 }) => ({
-      branch: data,
+      branch: data.branch,
       left: Math.round(x0 * STRETCH),
       top: Math.round(y0),
       width: Math.round(x1 * STRETCH) - Math.round(x0 * STRETCH),
@@ -139,13 +135,9 @@ function tilesOf(
       outer.height > 2.2 * SIZE.header &&
       wrapped(row.label, outer.width - 2 * SIZE.padding).length === 1 &&
       row.children.some((one) => one.name && one[measure] >= least);
+    const height = outer.height - SIZE.header - 3;
     const inner = isFrame
-      ? laidOut(
-        row.children,
-        outer.width - 6,
-        outer.height - SIZE.header - 3,
-        row.key,
-      )
+      ? laidOut(row.children, outer.width - 6, height, row.key)
       : [];
     return [
       { ...outer, row, isFrame },

@@ -5,7 +5,12 @@ import {
   formatMarkedCost,
   formatMarkedTokens,
 } from "../../format/money.ts";
-import { type Amount, type Measure, measureOf } from "../../pricing/amount.ts";
+import {
+  type Amount,
+  costWithoutReads,
+  type Measure,
+  measureOf,
+} from "../../pricing/amount.ts";
 import type {
   PageIndex,
   PartItem,
@@ -67,6 +72,11 @@ export function shareOf(
   whole: number,
 ): string {
   return percent(amount[measure], whole);
+}
+
+export function shareWithoutReads(amount: Amount, whole: Amount): string {
+  const share = percent(costWithoutReads(amount), costWithoutReads(whole));
+  return `${share} if cache reads are free`;
 }
 
 /** Returns what names a turn in a route. */

@@ -8,26 +8,31 @@ import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 import { useText } from "./store.ts";
 import { zoomTo } from "./tree.ts";
-import { Dot, Facts } from "./widgets.tsx";
-import { BASES, lastName, sessionLabel } from "./words.ts";
+import { Dot, Facts, Note } from "./widgets.tsx";
+import { BASES, lastName, sessionLabel, usesInWords } from "./words.ts";
 
-export function PartView(
-  { page, detail, part }: {
-    page: PageState;
-    detail: SessionDetail | null;
-    part: PartItem;
-  },
-) {
+interface Props {
+  page: PageState;
+  /** Null if the page had no room for the part's session. */
+  detail: SessionDetail | null;
+  part: PartItem;
+}
+
+export function PartView({ page, detail, part }: Props) {
   const { index, summary } = page;
   const { session, id, name, kind, size, basis, entered, turns, copies } = part;
   const owner = summary.owners.find((one) =>
     one.kind === kind && one.name === part.owner
   );
-  const uses = owner?.uses ?? null;
   const all = !page.session &&
     index.parts.find((one) => one.session === session && one.id === id);
   const from = !page.session &&
     index.sessions.find((one) => one.id === session);
+  const firstTurn = (
+    <a href={href({ view: "timeline", session, turn: String(entered) })}>
+      turn {entered}
+    </a>
+  );
   return (
     <>
       <p class="crumbs">
@@ -59,19 +64,7 @@ export function PartView(
           ["Size", plural(size, "token"), BASES[basis]],
           [
             "Entered at",
-            entered > 0
-              ? (
-                <a
-                  href={href({
-                    view: "timeline",
-                    session,
-                    turn: String(entered),
-                  })}
-                >
-                  turn {entered}
-                </a>
-              )
-              : "an earlier turn",
+            entered > 0 ? firstTurn : "an earlier turn",
             entered < 0 && "Of another session, or before this period",
           ],
           ["Sent with", plural(turns, "turn")],
@@ -80,18 +73,11 @@ export function PartView(
             copies > 1 && `Up to ${formatInteger(copies)}`,
             "In one prompt",
           ],
-          [
-            `Uses of ${lastName(part.owner ?? "")}`,
-            uses !== null && (uses ? formatInteger(uses) : "Never used"),
-          ],
+          [`Uses of ${lastName(part.owner ?? "")}`, usesInWords(owner?.uses)],
         ]}
       />
       {index.noText
-        ? (
-          <p class="note">
-            This page was made with <code>--no-text</code>.
-          </p>
-        )
+        ? <Note text="This page was made with `--no-text`." />
         : <Text index={index} part={part} />}
     </>
   );
@@ -100,24 +86,15 @@ export function PartView(
 function Text({ index, part }: { index: PageIndex; part: PartItem }) {
   const loaded = useText(index, part);
   if (loaded === undefined) return <Loading index={index} />;
-  const live = !index.live && (
-    <>
-      {" "}
-      <code>--live</code> shows all of it.
-    </>
-  );
-  if (!loaded) {
-    return <p class="note">The page does not have its text.{live}</p>;
-  }
+  const live = index.live ? "" : " `--live` shows all of it.";
+  if (!loaded) return <Note text={`The page does not have its text.${live}`} />;
   const { text, chars } = loaded;
+  const count = `${formatInteger(text.length)} of ${
+    plural(chars, "character")
+  }`;
   return (
     <>
-      {text.length < chars && (
-        <p class="note">
-          The first {formatInteger(text.length)} of{" "}
-          {plural(chars, "character")}.{live}
-        </p>
-      )}
+      {text.length < chars && <Note text={`The first ${count}.${live}`} />}
       {text.trim()
         ? <pre class="text">{text}</pre>
         : <p class="note">It has no text that can be read.</p>}

@@ -1,6 +1,8 @@
 /** A route says what the page shows. It is all in the address, so Back, reload and bookmarks work. */
+import type { TurnLabels } from "../data/types.ts";
 
-export interface Route {
+/** The labels, with `project` and `prompt`, filter the turns: see `filters.ts`. */
+export interface Route extends TurnLabels {
   view?: string;
   /** The run or session that is open. Without one, all are. */
   session?: string;
@@ -16,16 +18,7 @@ export interface Route {
   by?: string;
   /** What costs are grouped by. */
   group?: string;
-  /** The turns that are chosen: see `filters.ts`. */
   project?: string;
-  day?: string;
-  model?: string;
-  branch?: string;
-  agent?: string;
-  skill?: string;
-  effort?: string;
-  entrypoint?: string;
-  version?: string;
   prompt?: string;
   /** The turn or part that is open in the drawer. `of` is its session, if that is not `session`. */
   turn?: string;

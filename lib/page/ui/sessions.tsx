@@ -1,34 +1,32 @@
 /** Many sessions or runs: their cost by day and by other labels, and a list of the chosen ones. */
 import { PAGE_SCRIPT } from "../../../limits.ts";
 import { largestFirst } from "../../base/numbers.ts";
-import { formatInteger, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import { dayOf, startOfDay } from "../../base/time.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
 import { matcher } from "../data/search.ts";
 import { sumOfTurns } from "../data/amounts.ts";
-import type { SessionItem, TurnTotal } from "../data/types.ts";
+import { labelsOf } from "../data/labels.ts";
+import type { SessionItem } from "../data/types.ts";
 import { Breakdown } from "./breakdown.tsx";
 import { Chart } from "./chart.tsx";
 import { FilterChips, FilterNote } from "./filter_chips.tsx";
 import {
   chosenOf,
-  isInProject,
-  labelsIn,
+  filtersByLabel,
+  inProject,
   repositoryOf,
   toggled,
 } from "./filters.ts";
 import { href } from "./route.ts";
 import { figureOf, type PageState, showsCost } from "./page_state.ts";
-import { Table } from "./table.tsx";
+import { countColumn, Table } from "./table.tsx";
 import { Bar, Running, Search } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { lastName, sessionLabel, short } from "./words.ts";
-
-/** A session, with the figures of its chosen turns. */
-type Row = SessionItem & TurnTotal;
+import { joinNotes, lastName, sessionLabel, short } from "./words.ts";
 
 export function Sessions({ page }: { page: PageState }) {
-  const sessions = page.sessions.filter((one) => isInProject(one, page.route));
+  const sessions = inProject(page.sessions, page.route);
   return (
     <>
       <Days page={page} sessions={sessions} />
@@ -45,19 +43,15 @@ interface Props {
 
 function Days({ page, sessions }: Props) {
   const { route, index } = page;
-  const byDay = Map.groupBy(
-    sessions.flatMap(({ costs }) => costs),
-    ({ day }) => day,
-  );
+  const rows = sessions.flatMap(({ costs }) => costs);
+  const byDay = Map.groupBy(rows, ({ day }) => day);
   return (
     <section class="card" id="days">
-      <h2>
-        {showsCost(page) ? "Cost" : "Tokens"} by day
-      </h2>
+      <h2>{showsCost(page) ? "Cost" : "Tokens"} by day</h2>
       <FilterNote page={page} except="day" />
       <Chart
         height={130}
-        least={14}
+        minBars={14}
         format={showsCost(page)
           ? (cost) => formatDollars(cost).replace(/\.00$|(?<=\.\d\d)0$/, "")
           : short}
@@ -71,8 +65,11 @@ function Days({ page, sessions }: Props) {
             stack: { tool: showsCost(page) ? total.cost : total.tokens },
             isDim: Boolean(route.day) && day !== route.day,
             marks: [],
-            label: [day, plural(total.turns, "turn"), figureOf(page, total)]
-              .join(" · "),
+            label: joinNotes(
+              day,
+              plural(total.turns, "turn"),
+              figureOf(page, total),
+            ),
           };
         })}
       />
@@ -82,10 +79,8 @@ function Days({ page, sessions }: Props) {
 
 /** Returns the first and the last day that had a turn. */
 export function spanOf(sessions: SessionItem[]): string[] {
-  const days = sessions.flatMap(({ costs }) =>
-    costs.flatMap((row) => row.day ?? [])
-  )
-    .sort();
+  const rows = sessions.flatMap(({ costs }) => costs);
+  const days = rows.flatMap((row) => row.day ?? []).sort();
   return days.length ? [days[0], days.at(-1)!] : [];
 }
 
@@ -106,7 +101,7 @@ function List({ page, sessions }: Props) {
     sessions.filter((one) =>
       matches(`${one.id} ${one.title ?? ""} ${one.project ?? ""}`)
     )
-      .map((one): Row => ({ ...one, ...chosenOf(one.costs, route) }))
+      .map((one) => ({ ...one, ...chosenOf(one.costs, route) }))
       .filter(({ turns, costs }) => turns || !costs.length),
     ({ running, started }) => running ? Infinity : started,
   );
@@ -124,7 +119,7 @@ function List({ page, sessions }: Props) {
         <FilterChips page={page} />
         <Search route={route} label={`Search ${of}s`} />
       </div>
-      <Table
+      <Table<SessionItem>
         name="sessions"
         route={route}
         rows={rows}
@@ -142,18 +137,10 @@ function List({ page, sessions }: Props) {
             order: (row) => row.started ?? 0,
             cell: (row) => timeOf(row.started),
           },
-          {
-            label: "Turns",
-            order: (row) => row.turns,
-            cell: (row) => formatInteger(row.turns),
-          },
+          countColumn("Turns", (row) => row.turns),
           // Misses are counted for a whole session, so a filter cannot narrow them.
-          !Object.keys(labelsIn(route)).length && {
-            label: "Misses",
-            class: "wide",
-            order: (row) => row.misses,
-            cell: (row) => formatInteger(row.misses),
-          },
+          !filtersByLabel(route) &&
+          countColumn("Misses", (row) => row.misses, "wide"),
           {
             label: "Tokens",
             class: summary.cost ? "wide" : undefined,
@@ -177,12 +164,11 @@ function List({ page, sessions }: Props) {
 }
 
 /** With a filter, it leads to the turns that passed it. */
-function Name({ page, row }: { page: PageState; row: Row }) {
-  const labels = labelsIn(page.route);
-  const view = Object.keys(labels).length ? "timeline" : undefined;
+function Name({ page, row }: { page: PageState; row: SessionItem }) {
+  const view = filtersByLabel(page.route) ? "timeline" : undefined;
   const where = row.project ? lastName(repositoryOf(row)) : row.title && row.id;
   return (
-    <a href={href({ ...labels, view, session: row.id })}>
+    <a href={href({ ...labelsOf(page.route), view, session: row.id })}>
       {sessionLabel(row)} {row.running && <Running />}
       <small>{row.dryRun ? "dry run" : where}</small>
     </a>

@@ -1,15 +1,27 @@
 /** A list whose columns sort it. */
 import type { ComponentChildren } from "preact";
+import { formatInteger } from "../../base/text.ts";
 import { href, type Route } from "./route.ts";
 import { useFirst } from "./widgets.tsx";
 
-export interface Column<Row> {
+interface Column<Row> {
   label: string;
   cell(row: Row): ComponentChildren;
   /** Returns what a row is sorted by. Numbers go largest first, and text from A to Z. */
   order?(row: Row): number | string;
   /** A `wide` column is left out on a narrow screen. */
-  class?: "name" | "wide" | "wide share";
+  class?: "name" | "wide";
+}
+
+/** Returns a column of whole numbers. A row with no number is blank, and sorts last. */
+export function countColumn<Row>(
+  label: string,
+  countOf: (row: Row) => number | null | undefined,
+  width?: "wide",
+): Column<Row> {
+  const order = (row: Row) => countOf(row) ?? -1;
+  const cell = (row: Row) => order(row) >= 0 && formatInteger(order(row));
+  return { label, class: width, order, cell };
 }
 
 interface Props<Row> {
@@ -41,6 +53,13 @@ export function Table<Row>(
   const direction = (by?.class === "name" ? -sign : sign) > 0
     ? "descending"
     : "ascending";
+
+  function heading({ label, order }: Column<Row>) {
+    if (!route || !order) return label;
+    const next = sort === label ? `-${label}` : label;
+    return <a href={href({ ...route, sort: next })}>{label}</a>;
+  }
+
   return (
     <>
       <table id={route && "found"}>
@@ -52,18 +71,7 @@ export function Table<Row>(
                 class={column.class}
                 aria-sort={column === by ? direction : undefined}
               >
-                {route && column.order
-                  ? (
-                    <a
-                      href={href({
-                        ...route,
-                        sort: (sort === column.label ? "-" : "") + column.label,
-                      })}
-                    >
-                      {column.label}
-                    </a>
-                  )
-                  : column.label}
+                {heading(column)}
               </th>
             ))}
           </tr>

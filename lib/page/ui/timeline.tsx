@@ -14,41 +14,36 @@ import { href } from "./route.ts";
 import { addressOf, figureOf, opening, type PageState } from "./page_state.ts";
 import { Dot, Facts, useFirst } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { CONVERSATIONS, short, TOTALS } from "./words.ts";
+import { CONVERSATIONS, joinNotes, short, TOTALS } from "./words.ts";
 
 export function Timeline(
   { page, detail }: { page: PageState; detail: SessionDetail },
 ) {
-  const turnsOf = Map.groupBy(
-    detail.turns,
-    (turn) => String(turn.conversation),
-  );
+  const { turns, conversations, steps } = detail;
+  const turnsOf = Map.groupBy(turns, (turn) => turn.conversation);
   const compactions = new Set(
-    detail.conversations.filter(({ kind }) => kind === "compaction")
-      .map(({ id }) => turnsOf.get(String(id))![0].request),
+    conversations.filter(({ kind }) => kind === "compaction")
+      .map(({ id }) => turnsOf.get(id)![0].request),
   );
   const compactedAfter = new Set(
-    detail.steps.filter(({ request }) => compactions.has(request)).map((
-      { from },
-    ) => from),
+    steps.filter(({ request }) => compactions.has(request))
+      .map(({ from }) => from),
   );
   const kinds = STACKED.filter((kind) =>
-    detail.turns.some(({ stack }) => stack[kind])
+    turns.some(({ stack }) => stack[kind])
   );
-  const unread = turnsOf.has("null") ? [undefined] : [];
-  const [shown, more] = useFirst("conversations", [
-    ...largestFirst(
-      detail.conversations,
-      ({ kind }) => Number(kind === "main"),
-    ),
-    ...unread,
-  ], 40);
-  const newest = page.sessions[0].running ? detail.turns.at(-1) : undefined;
+  // Requests that could not be read are in no conversation, and come last.
+  const rows = [
+    ...largestFirst(conversations, ({ kind }) => Number(kind === "main")),
+    ...turnsOf.has(null) ? [undefined] : [],
+  ];
+  const [shown, more] = useFirst("conversations", rows, 40);
+  const newest = page.sessions[0].running ? turns.at(-1) : undefined;
   return (
     <>
       <Now page={page} />
       <Totals page={page} detail={detail} />
-      <ChosenTurns page={page} turns={detail.turns} />
+      <ChosenTurns page={page} turns={turns} />
       <ul class="legend">
         {kinds.map((kind) => (
           <li key={kind}>
@@ -74,10 +69,10 @@ export function Timeline(
       <div class="conversations">
         {shown.map((row) => (
           <Conversation
-            key={addressOf(turnsOf.get(String(row?.id ?? null))![0])}
+            key={addressOf(turnsOf.get(row?.id ?? null)![0])}
             page={page}
             row={row}
-            turns={turnsOf.get(String(row?.id ?? null))!}
+            turns={turnsOf.get(row?.id ?? null)!}
             compactedAfter={compactedAfter}
             newest={newest}
           />
@@ -125,7 +120,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
   const kind = row
     ? CONVERSATIONS[row.kind]
     : "Requests that could not be read";
-  const models = new Set(turns.flatMap(({ model }) => model ?? []));
+  const models = new Set(turns.map(({ model }) => model));
   return (
     <section class={isLong ? "card long" : "card"}>
       <h2>
@@ -143,10 +138,13 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
       </h2>
       <Chart
         height={isLong && turns.length > 2 ? 180 : 64}
-        least={isLong ? 24 : 12}
+        minBars={isLong ? 24 : 12}
         format={short}
-        hint={["Prompt tokens by turn", timeOf(turns[0].started), ...models]
-          .join(" · ")}
+        hint={joinNotes(
+          "Prompt tokens by turn",
+          timeOf(turns[0].started),
+          ...models,
+        )}
         bars={turns.map((turn) => ({
           key: addressOf(turn),
           tick: String(turn.request),
@@ -158,7 +156,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
             turn.miss && "miss",
             (turn.compacted || compactedAfter.has(turn.request)) && "compacted",
           ],
-          label: [
+          label: joinNotes(
             `Turn ${turn.request}`,
             `${formatInteger(promptSize(turn))} tokens`,
             turn.cost && formatCost(turn),
@@ -166,7 +164,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
             turn.miss && "cache miss",
             turn.compacted && "starts from a summary",
             compactedAfter.has(turn.request) && "compacted after it",
-          ].filter(Boolean).join(" · "),
+          ),
         }))}
       />
       {misses.length > 0 && (

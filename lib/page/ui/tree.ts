@@ -27,14 +27,13 @@ export function treeOf(
   { summary, measure }: PageState,
   parts: PartItem[],
 ): Branch[] {
-  const ranked = (some: Branch[]) => rankBy(measure, some);
   const partsOf = Map.groupBy(parts, ({ kind, owner }) => `${kind}:${owner}`);
 
   function ownerBranch(owner: OwnerItem): Branch {
     const { kind, name, folded } = owner;
     const key = `${kind}:${folded ? "" : name}`;
     const own = partsOf.get(key) ?? [];
-    const children = ranked(own.map((part) => partBranch(part)));
+    const children = rankBy(measure, own.map(partBranch));
     const rest = add(sumOf([owner]), sumOf(own), -1);
     // Less than this is rounding.
     if (own.length && rest.tokens > own.length + owner.tokens / 1000) {
@@ -62,22 +61,17 @@ export function treeOf(
     };
   }
 
-  return ranked(
-    [...Map.groupBy(summary.owners, ({ kind }) => kind).values()].map(
-      (some) => {
-        const [{ kind, name }] = some;
-        const owners = ranked(some.map(ownerBranch));
-        // A kind such as `user` is its own and only owner.
-        return name === undefined && some.length === 1 ? owners[0] : {
-          key: kind,
-          kind,
-          label: KIND_LABELS[kind],
-          ...sumOf(some),
-          children: owners,
-        };
-      },
-    ),
-  );
+  function kindBranch(owners: OwnerItem[]): Branch {
+    const [{ kind, name }] = owners;
+    const children = rankBy(measure, owners.map(ownerBranch));
+    // A kind such as `user` is its own and only owner.
+    if (name === undefined && owners.length === 1) return children[0];
+    const label = KIND_LABELS[kind];
+    return { key: kind, kind, label, ...sumOf(owners), children };
+  }
+
+  const byKind = Map.groupBy(summary.owners, ({ kind }) => kind);
+  return rankBy(measure, [...byKind.values()].map(kindBranch));
 }
 
 export function partBranch(part: PartItem): Branch {

@@ -1,18 +1,19 @@
 /** One turn: its bill, why it missed the cache, what was new in it, and all that it carried. */
-import { largestFirst, sum } from "../../base/numbers.ts";
+import { largestFirst } from "../../base/numbers.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { percent } from "../../format/figures.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
-import type { MissItem, SessionDetail, TurnItem } from "../data/types.ts";
+import type { PartItem, SessionDetail, TurnItem } from "../data/types.ts";
+import { promptSize } from "./chosen_turns.tsx";
 import { replace } from "./place.ts";
 import { href } from "./route.ts";
 import { addressOf, opening, type PageState } from "./page_state.ts";
-import { Table } from "./table.tsx";
+import { countColumn, Table } from "./table.tsx";
 import { Dot, Facts, Rank } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { CONVERSATIONS, unreportedInWords } from "./words.ts";
+import { CONVERSATIONS, joinNotes, unreportedInWords } from "./words.ts";
 
 /** How many copies there are of each part, by its id. */
 type Copies = Map<number, number>;
@@ -20,10 +21,11 @@ type Copies = Map<number, number>;
 interface Props {
   page: PageState;
   detail: SessionDetail;
+  turn: TurnItem;
 }
 
 /** Both links stay in place at either end, so that neither the pointer nor the focus is lost. */
-export function TurnSteps({ page, detail, turn }: Props & { turn: TurnItem }) {
+export function TurnSteps({ page, detail, turn }: Props) {
   const step = (by: number, label: string) => {
     const neighbourIn = (key: "conversation" | "chain") => {
       const turns = detail.turns.filter((one) => one[key] === turn[key]);
@@ -53,8 +55,9 @@ export function TurnSteps({ page, detail, turn }: Props & { turn: TurnItem }) {
   );
 }
 
-export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
-  const { request, bill, miss, cost, model } = turn;
+export function TurnView(props: Props) {
+  const { page, detail, turn } = props;
+  const { request, bill, cost, model } = turn;
   const row = detail.conversations.find(({ id }) => id === turn.conversation);
   const typed = detail.prompts.find(({ id }) => id === turn.prompt);
   const steps = new Map(detail.steps.map((step) => [step.request, step]));
@@ -62,22 +65,17 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
   const before = detail.turns.find((one) => one.request === step?.from);
   const carried: Copies = new Map();
   for (let one = step; one; one = steps.get(one.from!)) {
-    count(one.left, -1, count(one.added, 1, carried));
+    count(one.added, 1, carried);
+    count(one.left, -1, carried);
   }
   const stack = largestFirst(
     Object.entries(turn.stack) as [CostKind, number][],
     ([, tokens]) => tokens,
   );
-  const prompt = sum(stack.map(([, tokens]) => tokens));
-  const growth = before && prompt - sum(Object.values(before.stack));
+  const prompt = promptSize(turn);
+  const growth = before && prompt - promptSize(before);
   const list = (title: string, copies: Copies) => (
-    <Parts
-      key={title}
-      page={page}
-      detail={detail}
-      title={title}
-      copies={copies}
-    />
+    <Parts key={title} {...props} title={title} copies={copies} />
   );
   return (
     <>
@@ -95,13 +93,12 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
       </p>
       <h2 id="opened">Turn {request}</h2>
       <p class="note">
-        {[
+        {joinNotes(
           timeOf(turn.started),
           model,
           turn.branch && `branch ${turn.branch}`,
           turn.skill && `skill ${turn.skill}`,
-        ]
-          .filter(Boolean).join(" · ")}
+        )}
       </p>
       {typed && <p class="note">After you typed: {typed.text}</p>}
       <Facts
@@ -131,14 +128,7 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
             : ["Bill", "None", "Not answered yet, or refused"],
         ]}
       />
-      {miss && (
-        <Miss
-          page={page}
-          detail={detail}
-          miss={miss}
-          models={before?.model !== model ? [before?.model, model] : []}
-        />
-      )}
+      {turn.miss && <Miss {...props} before={before} />}
       {step?.from !== undefined && list("New in this turn", count(step.added))}
       {step && list("No longer in it", count(step.left))}
       <h3>What it was made of</h3>
@@ -149,8 +139,7 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
             kind={kind}
             name={KIND_LABELS[kind]}
             figure={formatInteger(tokens)}
-            size={tokens}
-            largest={stack[0][1]}
+            bar={tokens / stack[0][1]}
           />
         ))}
       </ul>
@@ -159,6 +148,7 @@ export function TurnView({ page, detail, turn }: Props & { turn: TurnItem }) {
   );
 }
 
+/** Adds `by` to the copies of each of these parts. */
 function count(ids: number[], by = 1, copies: Copies = new Map()): Copies {
   for (const id of ids) copies.set(id, (copies.get(id) ?? 0) + by);
   return copies;
@@ -167,10 +157,9 @@ function count(ids: number[], by = 1, copies: Copies = new Map()): Copies {
 function Parts(
   { page, detail, title, copies }: Props & { title: string; copies: Copies },
 ) {
-  const rows = largestFirst(
-    detail.parts.filter(({ id }) => copies.get(id)! > 0),
-    ({ id, size }) => size * copies.get(id)!,
-  );
+  const tokensOf = ({ id, size }: PartItem) => size * copies.get(id)!;
+  const held = detail.parts.filter(({ id }) => copies.get(id)! > 0);
+  const rows = largestFirst(held, tokensOf);
   if (!rows.length) return null;
   return (
     <section>
@@ -196,23 +185,15 @@ function Parts(
               </a>
             ),
           },
-          {
-            label: "Tokens",
-            cell: ({ id, size }) => formatInteger(size * copies.get(id)!),
-          },
+          countColumn("Tokens", tokensOf),
         ]}
       />
     </section>
   );
 }
 
-function Miss(
-  { page, detail, miss, models }: Props & {
-    miss: MissItem;
-    models: (string | null | undefined)[];
-  },
-) {
-  const { why, tokens, cost, was, now, change } = miss;
+function Miss({ page, detail, turn, before }: Props & { before?: TurnItem }) {
+  const { why, tokens, cost, was, now, change } = turn.miss!;
   const link = (id: number | undefined, label: string) =>
     id !== undefined && (
       <a href={href(opening(page, detail.id, "part", id))}>{label}</a>
@@ -225,10 +206,8 @@ function Miss(
       <p>
         {plural(tokens, "cached token")} had to be paid for again{cost > 0 &&
           `, at ${formatDollars(cost)} more than reading them`}.
-        {models[0] &&
-          ` The turn before went to ${models[0]}, and this one to ${
-            models[1]
-          }.`}
+        {before?.model && before.model !== turn.model &&
+          ` The turn before went to ${before.model}, and this one to ${turn.model}.`}
       </p>
       {change && (
         <pre class="text">

@@ -1,15 +1,20 @@
 /** The usage limits that were hit, each with the prompts that used it up. */
 import { plural } from "../../base/text.ts";
 import { MINUTE_MS } from "../../base/time.ts";
-import { percent } from "../../format/figures.ts";
 import { formatCost } from "../../format/money.ts";
 import { costWithoutReads } from "../../pricing/amount.ts";
 import { LIMIT_CAVEAT, limitInWords } from "../../query/answer_words.ts";
 import type { LimitItem } from "../data/types.ts";
 import { href } from "./route.ts";
-import { figureOf, type PageState, shareOf } from "./page_state.ts";
-import { Fold, Rank, Sentence, useFirst, Words } from "./widgets.tsx";
+import {
+  figureOf,
+  type PageState,
+  shareOf,
+  shareWithoutReads,
+} from "./page_state.ts";
+import { Code, Fold, Rank, Sentence, useFirst } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
+import { joinNotes } from "./words.ts";
 
 export function UsageLimits({ page }: { page: PageState }) {
   const { hits, isLastLimit } = page.index;
@@ -22,15 +27,9 @@ export function UsageLimits({ page }: { page: PageState }) {
           ? "This page covers the last usage limit that you hit"
           : `You hit ${plural(hits.length, "usage limit")}`}
       </h2>
-      <p class="note">
-        {LIMIT_CAVEAT}
-      </p>
+      <p class="note">{LIMIT_CAVEAT}</p>
       {shown.map((limit) => (
-        <Limit
-          key={keyOf(limit)}
-          page={page}
-          limit={limit}
-        />
+        <Limit key={keyOf(limit)} page={page} limit={limit} />
       ))}
       {more}
     </section>
@@ -71,22 +70,18 @@ function Limit({ page, limit }: { page: PageState; limit: LimitItem }) {
               session: one.session,
               prompt: String(one.id),
             })}
-            note={[
+            note={joinNotes(
               timeOf(one.started),
               plural(one.turns, "turn"),
-              !unpriced &&
-              `${
-                percent(costWithoutReads(one), costWithoutReads(limit))
-              } if cache reads are free`,
+              !unpriced && shareWithoutReads(one, limit),
               one.whole.turns > one.turns &&
-              `${figureOf(page, one.whole)} with its ${
-                plural(one.whole.turns - one.turns, "turn")
-              } outside this limit`,
-            ].filter(Boolean).join(" · ")}
+                `${figureOf(page, one.whole)} with its ${
+                  plural(one.whole.turns - one.turns, "turn")
+                } outside this limit`,
+            )}
             figure={figureOf(page, one)}
             share={shareOf(page, one, limit[measure])}
-            size={one[measure]}
-            largest={prompts[0][measure]}
+            bar={one[measure] / prompts[0][measure]}
           />
         ))}
       </ul>
@@ -108,9 +103,7 @@ function Outside({ page, limit }: { page: PageState; limit: LimitItem }) {
         {plural(outside.turns, "turn")}) lies outside this page's period,
         project or session, so those prompts are not listed.{" "}
         <Sentence text="--last-limit shows the whole window of the last limit that you hit. For an earlier one, use " />
-        <code>
-          <Words text={`--since ${since} --until ${until}`} />
-        </code>.
+        <Code text={`--since ${since} --until ${until}`} />.
       </span>
     </p>
   );

@@ -1,22 +1,23 @@
 /** The bill by kind, with the largest names under each. */
 import { useMemo } from "preact/hooks";
 import { PAGE_SCRIPT } from "../../../limits.ts";
-import { percent } from "../../format/figures.ts";
 import { KIND_LABELS, WEIGHTED_SHARES } from "../../format/labels.ts";
 import { formatDollars } from "../../format/money.ts";
-import { costWithoutReads, measureOf, sumOf } from "../../pricing/amount.ts";
+import { measureOf, sumOf } from "../../pricing/amount.ts";
 import { noteOn, unrecordedKinds, WHAT_MOVES } from "./kinds.ts";
 import {
   figureOf,
   markedFigureOf,
   type PageState,
   shareOf,
+  shareWithoutReads,
   showsAll,
 } from "./page_state.ts";
 import { type Branch, linkTo, treeOf, zoomTo } from "./tree.ts";
-import { Rank, Sentence } from "./widgets.tsx";
+import { Note, Rank, Sentence } from "./widgets.tsx";
 import { pathEnd } from "./words.ts";
 
+/** How many of its largest owners are named under a kind. */
 const NAMED = 3;
 
 export function WhereItWent({ page }: { page: PageState }) {
@@ -24,8 +25,7 @@ export function WhereItWent({ page }: { page: PageState }) {
   const kinds = useMemo(() => treeOf(page, parts), [summary, parts, measure]);
   const whole = sumOf(kinds);
   const billed = measureOf(whole);
-  const isLimit = showsAll(page) && !whole.unpriced &&
-    page.index.isLastLimit;
+  const isLimit = showsAll(page) && !whole.unpriced && page.index.isLastLimit;
   return (
     <section class="card" id="kinds">
       <h2>Where it went</h2>
@@ -36,50 +36,35 @@ export function WhereItWent({ page }: { page: PageState }) {
         {measure === "weight" && ` ${WEIGHTED_SHARES}`}
       </p>
       <ul class="ranks">
-        {kinds.map((branch) => {
-          const note = noteOn(page, branch.kind);
-          return (
-            <Rank
-              key={branch.key}
-              kind={branch.kind}
-              name={branch.label}
-              href={zoomTo(page, branch.kind)}
-              figure={markedFigureOf(page, branch)}
-              share={shareOf(page, branch, whole[measure])}
-              note={isLimit &&
-                `${
-                  percent(
-                    costWithoutReads(branch),
-                    costWithoutReads(whole),
-                  )
-                } if cache reads are free`}
-              size={branch[measure]}
-              largest={kinds[0][measure]}
-            >
-              <Largest page={page} branch={branch} />
-              {note && (
-                <p class="note">
-                  <Sentence text={note} />
-                </p>
-              )}
-              {branch[billed] > PAGE_SCRIPT.largeKind * whole[billed] && (
-                <p class="note moves">
-                  <Sentence
-                    text={`What moves it: ${WHAT_MOVES[branch.kind]}`}
-                  />
-                </p>
-              )}
-            </Rank>
-          );
-        })}
+        {kinds.map((branch) => (
+          <Rank
+            key={branch.key}
+            kind={branch.kind}
+            name={branch.label}
+            href={zoomTo(page, branch.kind)}
+            figure={markedFigureOf(page, branch)}
+            share={shareOf(page, branch, whole[measure])}
+            note={isLimit && shareWithoutReads(branch, whole)}
+            bar={branch[measure] / kinds[0][measure]}
+          >
+            <Largest page={page} branch={branch} />
+            {noteOn(page, branch.kind) && (
+              <Note text={noteOn(page, branch.kind)} />
+            )}
+            {branch[billed] > PAGE_SCRIPT.largeKind * whole[billed] && (
+              <p class="note moves">
+                <Sentence text={`What moves it: ${WHAT_MOVES[branch.kind]}`} />
+              </p>
+            )}
+          </Rank>
+        ))}
         {unrecordedKinds(page).map((kind) => (
           <Rank
             key={kind}
             kind={kind}
             name={KIND_LABELS[kind]}
             figure="Not recorded"
-            size={0}
-            largest={0}
+            bar={0}
           />
         ))}
       </ul>
@@ -98,10 +83,8 @@ export function WhereItWent({ page }: { page: PageState }) {
 }
 
 function Largest({ page, branch }: { page: PageState; branch: Branch }) {
-  const named = branch.children.filter(({ owner }) => owner?.name).slice(
-    0,
-    NAMED,
-  );
+  const named = branch.children.filter(({ owner }) => owner?.name)
+    .slice(0, NAMED);
   if (!named.length) return null;
   const areAlike = new Set(named.map(({ label }) => label)).size < named.length;
   return (

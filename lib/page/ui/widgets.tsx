@@ -38,43 +38,29 @@ interface RankProps {
   note?: ComponentChildren;
   figure: string;
   share?: string;
-  /** The length of its bar is `size` divided by `largest`. */
-  size: number;
-  largest: number;
+  /** The length of its bar, from 0 to 1. */
+  bar: number;
   /** Shown below it, outside its link. */
   children?: ComponentChildren;
 }
 
 /** A row of a `.ranks` list. */
-export function Rank(
-  {
-    name,
-    kind,
-    href,
-    isChosen,
-    isDown,
-    note,
-    figure,
-    share,
-    size,
-    largest,
-    children,
-  }: RankProps,
-) {
+export function Rank(props: RankProps) {
+  const { kind, share, note } = props;
   return (
-    <li class={isDown ? "down" : undefined}>
-      <a href={href} aria-current={isChosen || undefined}>
+    <li class={props.isDown ? "down" : undefined}>
+      <a href={props.href} aria-current={props.isChosen || undefined}>
         <span class="what">
           {kind && <Dot kind={kind} />}
-          {name}
+          {props.name}
         </span>
-        <Bar kind={kind} share={size / largest} />
+        <Bar kind={kind} share={props.bar} />
         <span class="figures">
-          <b>{figure}</b> {share && <small>{share}</small>}
+          <b>{props.figure}</b> {share && <small>{share}</small>}
         </span>
         {note && <span class="note">{note}</span>}
       </a>
-      {children}
+      {props.children}
     </li>
   );
 }
@@ -98,32 +84,35 @@ export function Facts({ facts, large }: { facts: Fact[]; large?: boolean }) {
   );
 }
 
-/** A sentence whose `backticks` become code. */
+/** A sentence whose flags and `backticks` become code. */
 export function Sentence({ text }: { text: string }) {
   const pieces = text.split(/(`[^`]{1,80}`|(?<=\s|^)(?:claude )?--[a-z-]+)/);
+  return pieces.map((piece, at) =>
+    at % 2 ? <Code key={at} text={piece.replaceAll("`", "")} /> : piece
+  );
+}
+
+/** A paragraph in small print, in which flags and `backticks` become code. */
+export function Note({ text }: { text: string }) {
   return (
-    <>
-      {pieces.map((piece, at) =>
-        at % 2
-          ? (
-            <code key={at}>
-              <Words text={piece.replaceAll("`", "")} />
-            </code>
-          )
-          : piece
-      )}
-    </>
+    <p class="note">
+      <Sentence text={text} />
+    </p>
+  );
+}
+
+export function Code({ text }: { text: string }) {
+  return (
+    <code>
+      <Words text={text} />
+    </code>
   );
 }
 
 /** A command that wraps between its words, and not at a flag's hyphens. */
 export function Words({ text }: { text: string }) {
-  return (
-    <>
-      {text.split(/( )/).map((word, at) =>
-        at % 2 ? word : <span key={at} class="word">{word}</span>
-      )}
-    </>
+  return text.split(/( )/).map((word, at) =>
+    at % 2 ? word : <span key={at} class="word">{word}</span>
   );
 }
 

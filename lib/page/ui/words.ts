@@ -1,4 +1,5 @@
 /** The page's names for things, and what they mean. */
+import { formatInteger } from "../../base/text.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import type { FindingItem, PartItem, SessionItem } from "../data/types.ts";
 
@@ -38,6 +39,17 @@ export const TOTALS: Record<ConversationRow["kind"], string> = {
 /** Follows a count of output tokens. */
 export function unreportedInWords(tokens: number): string {
   return `Plus about ${short(tokens)} unreported, which the cost includes`;
+}
+
+/** Returns undefined where uses are not counted, as for a file. */
+export function usesInWords(uses?: number | null): string | undefined {
+  if (uses === null || uses === undefined) return undefined;
+  return uses ? formatInteger(uses) : "Never used";
+}
+
+/** Joins the notes that apply, as in `3 turns · cache miss`. */
+export function joinNotes(...notes: unknown[]): string {
+  return notes.filter(Boolean).join(" · ");
 }
 
 const SHORT = new Intl.NumberFormat("en", {
