@@ -69,16 +69,18 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
     version++;
   }
 
-  function take(next: Loaded): void {
+  function setLoaded(next: Loaded): void {
     nextVersion();
     loaded = next;
-    sessions = new Map(next.summaries.map((one) => [one.id, followed(one)]));
+    sessions = new Map(
+      next.summaries.map((one) => [one.id, followSession(one)]),
+    );
   }
 
-  function followed(summary: SessionSummary): Followed {
+  function followSession(summary: SessionSummary): Followed {
     const known = sessions.get(summary.id);
     if (known?.summary === summary) return known;
-    // A transcript's times can be another machine's, so a turn that was seen to come counts too.
+    // A transcript's times can be another machine's, so a turn that has just arrived counts as recent too.
     const lastTurn = known && summary.turns.length > known.summary.turns.length
       ? Date.now()
       : summary.turns.at(-1)?.started;
@@ -88,18 +90,18 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
     return { summary, version, parts: known?.parts };
   }
 
-  async function analysis(id: string): Promise<SessionAnalysis | undefined> {
+  async function analysisOf(id: string): Promise<SessionAnalysis | undefined> {
     if (!sessions.has(id)) return undefined;
     return open = open?.summary.id === id ? open : await source.analysis(id);
   }
 
-  take(await source.load());
+  setLoaded(await source.load());
   return {
     async catchUp() {
       const earlierFailure = failure;
       try {
         const next = await source.load();
-        if (next !== loaded) take(next);
+        if (next !== loaded) setLoaded(next);
         failure = undefined;
       } catch (error) {
         // The message can name a folder.
@@ -144,11 +146,11 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
       return index;
     },
     async detail(id) {
-      const one = await analysis(id);
+      const one = await analysisOf(id);
       return one && sessionDetailOf(one, rankedParts(one), true);
     },
     async text(id, part) {
-      const text = (await analysis(id))?.detail.parts[part]?.text();
+      const text = (await analysisOf(id))?.detail.parts[part]?.text();
       return text === undefined
         ? undefined
         : { text: shorten(text, LIVE_TEXT_CHARS), chars: text.length };

@@ -1,5 +1,5 @@
 /** Makes the page's HTML. `deno task page` builds its script from `ui/`. */
-import { embedded } from "./data/embed.ts";
+import { scriptSafeJson } from "./data/embed.ts";
 import type { EmbeddedData, PageIndex } from "./data/types.ts";
 import bundle from "./ui/bundle.json" with { type: "json" };
 
@@ -20,7 +20,9 @@ export async function htmlOf(
     ...index.live ? ["connect-src 'self'"] : [],
   ].join("; ");
   const blocks = Object.entries({ index, ...data }).map(([id, value]) =>
-    `<script type="application/json" id="${id}">${embedded(value)}</script>`
+    `<script type="application/json" id="${id}">${
+      scriptSafeJson(value)
+    }</script>`
   );
   return `<!doctype html>
 <html lang="en">

@@ -50,7 +50,8 @@ function liveHandler(
   let queue: Promise<unknown> = Promise.resolve();
   let listing: Promise<void> | undefined;
 
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  /** Runs `work` after all earlier work, since calls to the follower must not overlap. */
+  function enqueue<T>(work: () => Promise<T>): Promise<T> {
     const result = queue.then(work);
     queue = result.catch(() => {});
     return result;
@@ -67,7 +68,7 @@ function liveHandler(
 
   /** The overview does not wait for the parts of every session. They are read between requests. */
   async function listAllParts(): Promise<void> {
-    do await delay(0); while (await inTurn(listSomeParts).catch(() => true));
+    do await delay(0); while (await enqueue(listSomeParts).catch(() => true));
     listing = undefined;
   }
 
@@ -119,7 +120,7 @@ function liveHandler(
       });
     }
     if (name === "parts") await (listing ??= listAllParts());
-    return await inTurn(() => answer(name, url.searchParams));
+    return await enqueue(() => answer(name, url.searchParams));
   };
 }
 

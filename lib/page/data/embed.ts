@@ -1,8 +1,8 @@
 /** Returns JSON that cannot end the script element that holds it. */
-export function embedded(value: unknown): string {
+export function scriptSafeJson(value: unknown): string {
   return JSON.stringify(value).replaceAll("<", "\\u003c");
 }
 
 export function bytesOnPage(value: unknown): number {
-  return new TextEncoder().encode(embedded(value)).length;
+  return new TextEncoder().encode(scriptSafeJson(value)).length;
 }

@@ -3,7 +3,7 @@ import { LARGEST_IN_CONVERSATION, PAGE_ROWS } from "../../../limits.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
 import type { SessionAnalysis } from "../../ledger/summary.ts";
 import { largestFirst, sum } from "../../base/numbers.ts";
-import { addedUp, identityOf } from "./search.ts";
+import { addUpParts, identityOf } from "./search.ts";
 import { roundAmount } from "./amounts.ts";
 import type { PartItem } from "./types.ts";
 
@@ -50,23 +50,23 @@ export function rankedParts(
 /** Keeps the few of one session's parts that can matter among those of many sessions. */
 export function keepLargest(parts: RankedPart[]): RankedPart[] {
   return structuredClone([
-    ...merged(parts.filter(({ item }) => !item.inConversation)),
+    ...mergeAlike(parts.filter(({ item }) => !item.inConversation)),
     ...parts.filter(({ item }) => item.inConversation)
       .slice(0, LARGEST_IN_CONVERSATION),
   ]);
 }
 
-/** Returns the largest parts of many sessions. What each session sends again is one row. */
+/** Returns the largest parts of many sessions. A part that every session sends, such as a tool, is one row. */
 export function largestOfAll(parts: RankedPart[]): PartItem[] {
-  return largestFirst(merged(parts), ({ rank }) => rank)
+  return largestFirst(mergeAlike(parts), ({ rank }) => rank)
     .slice(0, PAGE_ROWS.parts).map(({ item }) => item);
 }
 
-function merged(parts: RankedPart[]): RankedPart[] {
+function mergeAlike(parts: RankedPart[]): RankedPart[] {
   const alike = Map.groupBy(parts, ({ item }) => identityOf(item));
   return [...alike.values()].map((some) => ({
     rank: sum(some.map(({ rank }) => rank)),
-    item: addedUp(
+    item: addUpParts(
       largestFirst(some, ({ rank }) => rank).map(({ item }) => item),
     ),
   }));

@@ -6,19 +6,21 @@ import type { FoundParts, PartItem, PartQuery } from "./types.ts";
 
 /** Returns a function that says whether a text has every word of a search. */
 export function matcher(find = ""): (text: string) => boolean {
-  const words = comparable(find).split(/\s+/).map((word) => bare(word) || word);
+  const words = normalize(find).split(/\s+/).map((word) =>
+    stripQuoting(word) || word
+  );
   return (text) => {
-    const searched = comparable(text);
+    const searched = normalize(text);
     return words.every((word) => searched.includes(word));
   };
 }
 
-function comparable(text: string): string {
+function normalize(text: string): string {
   return text.toLowerCase().replaceAll("\\", "/");
 }
 
 /** Drops what people put around a file's name, as in `"a.go"`, `@a.go`, `./a.go` and `a.go:12`. */
-function bare(word: string): string {
+function stripQuoting(word: string): string {
   return word.replace(/^[@"'`“‘]*(?:(?:\.\.?|~)\/)*|(?::\d+)*["'`”’]*$/g, "");
 }
 
@@ -31,7 +33,7 @@ export function partMatcher(
     matches(`${part.name} ${part.owner ?? ""}`);
 }
 
-/** Returns a name that is the same for what each session sends again, such as a tool's definition. */
+/** Returns a key that is the same for a part that every session sends, such as a tool's definition. */
 export function identityOf(part: PartItem): string {
   return part.inConversation
     ? `${part.session}\n${part.id}`
@@ -39,7 +41,7 @@ export function identityOf(part: PartItem): string {
 }
 
 /** Adds up parts of one identity into one row, which opens the text of the first. */
-export function addedUp(some: PartItem[]): PartItem {
+export function addUpParts(some: PartItem[]): PartItem {
   return some.length === 1 ? some[0] : {
     ...some[0],
     ...sumOf(some),
@@ -53,7 +55,7 @@ export function costliestFound(matched: PartItem[], most: number): FoundParts {
   const costliestFirst = (parts: PartItem[]) =>
     rankBy("weight", rankBy("tokens", parts));
   const rows = [...Map.groupBy(costliestFirst(matched), identityOf).values()]
-    .map(addedUp);
+    .map(addUpParts);
   return {
     parts: costliestFirst(rows).slice(0, most),
     cheaper: Math.max(0, rows.length - most),

@@ -21,7 +21,7 @@ import { turnAddresses } from "./turn_addresses.ts";
 import { labelsOf } from "./labels.ts";
 import type { MissItem, SessionDetail, TextChange, TurnItem } from "./types.ts";
 
-/** `ranked` are the analysis's parts. */
+/** `ranked` is what `rankedParts` returns for the same analysis. */
 export function sessionDetailOf(
   { summary: session, detail }: SessionAnalysis,
   ranked: RankedPart[],

@@ -116,6 +116,7 @@ export interface ComparisonItem extends Comparison {
 
 export interface Summary extends TurnTotal {
   dryRun: boolean;
+  /** The tokens of all prompts, of which `cached` were read from the cache. */
   prompt: number;
   cached: number;
   output: number;
@@ -157,7 +158,7 @@ export interface Advice {
 }
 
 export interface Figure extends Amount {
-  /** Of the bill. */
+  /** Its share of the bill, from 0 to 1. */
   share: number;
 }
 
@@ -251,6 +252,7 @@ export interface TurnItem extends TurnLabels, Amount {
 
 export interface MissItem extends Amount {
   why: string;
+  /** The ids of the part that changed, before and after the change. */
   was?: number;
   now?: number;
   change?: TextChange;

@@ -12,7 +12,7 @@ import { chosenMeasure, type PageState } from "./page_state.ts";
 import { Sessions, spanOf } from "./sessions.tsx";
 import { usePageIndex, useSessionDetail } from "./store.ts";
 import { Timeline } from "./timeline.tsx";
-import { Running, Sentence, useFirst } from "./widgets.tsx";
+import { Running, Sentence, useShowMore } from "./widgets.tsx";
 import { otherZoneName, timeOf } from "./time.ts";
 import { joinNotes } from "./words.ts";
 
@@ -156,7 +156,7 @@ function Missing({ index, route }: { index: PageIndex; route: Route }) {
 }
 
 function Warnings({ texts }: { texts: string[] }) {
-  const [shown, more] = useFirst("warnings", texts, 3);
+  const [shown, more] = useShowMore("warnings", texts, 3);
   if (!texts.length) return null;
   return (
     <section class="callout warnings" aria-label="Warnings">

@@ -9,14 +9,14 @@ import { type PageState, shareOf, showsCost } from "./page_state.ts";
 import { countColumn, Table } from "./table.tsx";
 import { type Branch, isTotal, isUnused, linkTo } from "./tree.ts";
 import { Bar, Dot } from "./widgets.tsx";
-import { joinNotes, pathEnd } from "./words.ts";
+import { joinNotes, shortPath } from "./words.ts";
 
 interface Props {
   page: PageState;
   rows: Branch[];
   /** The total that the shares are taken of. */
   whole: number;
-  /** The rows are from several places, so each says where it is from. */
+  /** Set if the rows are of several kinds or owners, so that each has to say which. */
   isFlat: boolean;
   lit?: string;
   onPoint(key?: string): void;
@@ -32,7 +32,7 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
   const most = rows.reduce((most, row) => Math.max(most, row[measure]), 0);
   const byEnd = Map.groupBy(
     rows.filter(({ owner }) => owner),
-    ({ kind, name }) => `${kind} ${pathEnd(name)}`,
+    ({ kind, name }) => `${kind} ${shortPath(name)}`,
   );
   const namesakes = [...byEnd.values()].filter((some) => some.length > 1);
   const ambiguous = new Set(namesakes.flat());
@@ -108,12 +108,12 @@ export function BranchTable({ page, rows, whole, isFlat, ...rest }: Props) {
   );
 }
 
-/** Returns the words that say where an owner or a part is. A path is whole if its end would not tell it from another. */
+/** Returns the words that say where an owner or a part is. A path is shown in full if another ends the same way. */
 function placeOf(row: Branch, isFlat: boolean, hasNamesake: boolean): string[] {
   const { part, name, label, kind } = row;
   if (!name) return [];
   const path = part ? part.owner : name;
-  const end = hasNamesake ? name : pathEnd(path);
+  const end = hasNamesake ? name : shortPath(path);
   const place = end.endsWith(label) ? end.slice(0, -label.length) : end;
   if (isFlat) return [KIND_LABELS[kind], place];
   return part ? [] : [place];

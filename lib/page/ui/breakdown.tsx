@@ -11,7 +11,7 @@ import type {
 } from "../data/types.ts";
 import { FilterNote } from "./filter_chips.tsx";
 import {
-  chosenOf,
+  filteredTotal,
   type Group,
   GROUP_KEYS,
   GROUPS,
@@ -19,13 +19,13 @@ import {
   nameOf,
   NONE,
   repositoryOf,
-  toggled,
+  toggleFilter,
 } from "./filters.ts";
 import { href, type Route } from "./route.ts";
 import { figureOf, type PageState, shareOf, showsCost } from "./page_state.ts";
-import { Rank, Switch, useFirst } from "./widgets.tsx";
+import { Rank, Switch, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { joinNotes, lastName, pathEnd, sessionLabel } from "./words.ts";
+import { joinNotes, lastName, sessionLabel, shortPath } from "./words.ts";
 
 /** The groups whose values are in the rows of a session's costs. */
 type LabelGroup = Exclude<Group, "prompt">;
@@ -89,11 +89,11 @@ function Rows(
 ) {
   const { measure, route, summary } = page;
   const sessions = inProject(page.sessions, route);
-  const [shown, more] = useFirst(group, rows, 5);
+  const [shown, more] = useShowMore(group, rows, 5);
   // Not every turn has a prompt that is listed.
   const whole = Math.max(
     sumOf(rows.map(({ total }) => total))[measure],
-    chosenOf(sessions.flatMap(({ costs }) => costs), route)[measure],
+    filteredTotal(sessions.flatMap(({ costs }) => costs), route)[measure],
   );
   return (
     <>
@@ -174,13 +174,16 @@ function labelRows(page: PageState, group: LabelGroup): Row[] {
   const hasNamesake = (value: string) => byLastName.get(lastName(value))?.[1];
   return values.map((value) => ({
     key: value,
-    name: hasNamesake(value) ? pathEnd(value) : nameOf(group, value),
+    name: hasNamesake(value) ? shortPath(value) : nameOf(group, value),
     about: group === "project" && value !== NONE ? value : undefined,
-    total: chosenOf(byValue.get(value)?.map(({ row }) => row) ?? [], others),
-    before: earlier && chosenOf(earlier.get(value) ?? [], others),
+    total: filteredTotal(
+      byValue.get(value)?.map(({ row }) => row) ?? [],
+      others,
+    ),
+    before: earlier && filteredTotal(earlier.get(value) ?? [], others),
     link: session
       ? { view: "timeline", session, [group]: value }
-      : toggled(route, group, value),
+      : toggleFilter(route, group, value),
     isChosen: route[group] === value,
   }));
 }
@@ -215,7 +218,7 @@ function promptRows(page: PageState): Row[] {
     // What was typed can be just "yes".
     about: timeOf(started) +
       (page.session ? "" : ` · in ${sessionLabel(chosen.get(session)!)}`),
-    total: chosenOf(costs, route),
+    total: filteredTotal(costs, route),
     link: { ...labelsOf(route), view: "timeline", session, prompt: `${id}` },
   }));
 }

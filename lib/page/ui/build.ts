@@ -4,12 +4,12 @@
  */
 import { fromFileUrl } from "@std/path";
 
-const own = (name: string): string =>
+const pathOf = (name: string): string =>
   fromFileUrl(new URL(name, import.meta.url));
 
-function bundled(name: string): string {
+function bundleOf(name: string): string {
   const { success, stdout } = new Deno.Command(Deno.execPath(), {
-    args: ["bundle", "-q", "--minify", "--platform", "browser", own(name)],
+    args: ["bundle", "-q", "--minify", "--platform", "browser", pathOf(name)],
     stderr: "inherit",
   }).outputSync();
   if (!success) Deno.exit(1);
@@ -17,12 +17,12 @@ function bundled(name: string): string {
 }
 
 const bundle = JSON.stringify({
-  script: bundled("main.tsx"),
-  style: bundled("style.css"),
+  script: bundleOf("main.tsx"),
+  style: bundleOf("style.css"),
 });
 if (!Deno.args.includes("--check")) {
-  Deno.writeTextFileSync(own("bundle.json"), bundle);
-} else if (Deno.readTextFileSync(own("bundle.json")) !== bundle) {
+  Deno.writeTextFileSync(pathOf("bundle.json"), bundle);
+} else if (Deno.readTextFileSync(pathOf("bundle.json")) !== bundle) {
   console.error("The page's bundle is stale. Run: deno task page");
   Deno.exit(1);
 }

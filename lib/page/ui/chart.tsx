@@ -3,7 +3,7 @@ import { scaleLinear } from "d3-scale";
 import { useState } from "preact/hooks";
 import { sum } from "../../base/numbers.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
-import { STACKED } from "./kinds.ts";
+import { STACK_ORDER } from "./kinds.ts";
 
 export interface ChartBar {
   /** Written under every few bars. */
@@ -14,7 +14,7 @@ export interface ChartBar {
   href: string;
   stack: Partial<Record<CostKind, number>>;
   marks: ("miss" | "compacted" | "newest" | false | undefined)[];
-  /** A filter leaves it out. */
+  /** Set if a filter leaves the bar out. */
   isDim?: boolean;
 }
 
@@ -34,6 +34,7 @@ const GAPS_UP_TO = 150;
 
 export function Chart({ bars, height, minBars, format, hint }: Props) {
   const [pointed, setPointed] = useState<number>();
+  // The bar that Tab stops at.
   const [stop, setStop] = useState(0);
   const slots = Math.max(minBars, bars.length);
   const tallest = bars.reduce(
@@ -45,7 +46,7 @@ export function Chart({ bars, height, minBars, format, hint }: Props) {
   const ticks: number[] = height > 100 ? y.ticks(4) : y.domain();
   const gap = bars.length > GAPS_UP_TO ? 0 : 0.08;
   const tops = bars.map(() => 0);
-  const layers = STACKED.map((kind) => {
+  const layers = STACK_ORDER.map((kind) => {
     const boxes = bars.map(({ stack }, at) => {
       if (!stack[kind]) return "";
       const bottom = y(tops[at]).toFixed(2);

@@ -13,7 +13,7 @@ import type { ComparisonItem } from "../data/types.ts";
 import { href } from "./route.ts";
 import type { PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
-import { type Fact, Facts, Rank, useFirst } from "./widgets.tsx";
+import { type Fact, Facts, Rank, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
 import { joinNotes, lastName } from "./words.ts";
 
@@ -91,7 +91,7 @@ function periodFact(label: string, total: PeriodTotal): Fact {
 function Changes({ page, comparison: { changes } }: Props) {
   const sizeOf = ({ cost_usd }: SetupChange) => Math.abs(cost_usd ?? 0);
   const ranked = largestFirst(changes, sizeOf);
-  const [shown, more] = useFirst("changes", ranked, 5);
+  const [shown, more] = useShowMore("changes", ranked, 5);
   return (
     <>
       <h3>What changed in your setup</h3>

@@ -22,7 +22,7 @@ import {
   zoomTo,
 } from "./tree.ts";
 import { Facts, Note, Search, Sentence, Switch } from "./widgets.tsx";
-import { BASES, usesInWords } from "./words.ts";
+import { BASIS_LABELS, usesInWords } from "./words.ts";
 
 export function Explore({ page }: { page: PageState }) {
   const { route, summary, measure } = page;
@@ -207,7 +207,7 @@ function About(
           [
             "Tokens, over all turns",
             formatInteger(tokens),
-            branch.children.length > 0 && owner && BASES[owner.basis],
+            branch.children.length > 0 && owner && BASIS_LABELS[owner.basis],
           ],
           ["Uses", usesInWords(owner?.uses)],
           ["Sent with", owner?.turns && plural(owner.turns, "turn")],
@@ -218,7 +218,7 @@ function About(
   );
 }
 
-/** Read's results belong to the files that it read, which is not where one looks first. */
+/** Tells a reader who looks for the Read tool's results that they are listed under the files that it read. */
 function ReadPointer({ page }: { page: PageState }) {
   const { route: { kind, find }, summary } = page;
   const isSought = kind === "result" || !kind && /^read\b/i.test(find ?? "");

@@ -31,13 +31,13 @@ export const GROUP_KEYS = Object.keys(GROUPS) as Group[];
 /** In an address, this stands for a label that a turn does not have. */
 export const NONE = "-";
 
-const WITHOUT: Partial<Record<Group, string>> = {
+const NONE_LABELS: Partial<Record<Group, string>> = {
   day: "No date",
   skill: "No skill",
 };
 
 export function nameOf(group: Group, value: string): string {
-  if (value === NONE) return WITHOUT[group] ?? "Not recorded";
+  if (value === NONE) return NONE_LABELS[group] ?? "Not recorded";
   if (group === "agent" && value === "main") return "Main conversation";
   return group === "project" ? lastName(value) : value;
 }
@@ -67,10 +67,11 @@ export function filtersByLabel(route: Route): boolean {
 }
 
 /** Adds up the rows that pass the route's filters. */
-export function chosenOf(rows: LabelledTotal[], route: Route): TurnTotal {
+export function filteredTotal(rows: LabelledTotal[], route: Route): TurnTotal {
   return sumOfTurns(rows.filter((row) => hasLabels(row, route)));
 }
 
-export function toggled(route: Route, group: Group, value: string): Route {
+/** Returns the route with this filter set, or without it if it is set already. */
+export function toggleFilter(route: Route, group: Group, value: string): Route {
   return { ...route, [group]: route[group] === value ? undefined : value };
 }

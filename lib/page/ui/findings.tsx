@@ -10,10 +10,10 @@ import { type Amount, sumOf } from "../../pricing/amount.ts";
 import type { FindingItem, ReasonItem } from "../data/types.ts";
 import { Action } from "./action.tsx";
 import { href } from "./route.ts";
-import { opening, type PageState } from "./page_state.ts";
+import { drawerRoute, type PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
-import { Fold, Sentence, useFirst } from "./widgets.tsx";
-import { FINDINGS, lastName, short, shortName } from "./words.ts";
+import { Fold, Sentence, useShowMore } from "./widgets.tsx";
+import { FINDING_LABELS, formatShort, lastName, shortName } from "./words.ts";
 
 export function Findings({ page }: { page: PageState }) {
   const { advice, dryRun } = page.summary;
@@ -92,7 +92,7 @@ function List(
 ) {
   const keyOf = ({ kind, owner, action, turns }: FindingItem) =>
     JSON.stringify([kind, owner, action, turns[0]]);
-  const [shown, more] = useFirst(name, findings, 5);
+  const [shown, more] = useShowMore(name, findings, 5);
   return (
     <>
       <ol class="findings">
@@ -106,7 +106,7 @@ function List(
 }
 
 function costOrTokens({ unpriced, cost, tokens }: Amount): string {
-  return unpriced ? `${short(tokens)} tokens` : formatDollars(cost);
+  return unpriced ? `${formatShort(tokens)} tokens` : formatDollars(cost);
 }
 
 function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
@@ -116,7 +116,7 @@ function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
     <li>
       <h3>
         <span>
-          {FINDINGS[kind]}
+          {FINDING_LABELS[kind]}
           {owner && (
             <>
               :{" "}
@@ -141,7 +141,7 @@ function Finding({ page, finding }: { page: PageState; finding: FindingItem }) {
           {turns.map(({ session, turn }) => (
             <a
               key={`${session} ${turn}`}
-              href={href(opening(page, session, "turn", turn))}
+              href={href(drawerRoute(page, session, "turn", turn))}
             >
               Turn {turn}
               {!page.session && ` of ${shortId(session, page.index.of)}`}
@@ -191,7 +191,7 @@ function Advice({ page, finding }: { page: PageState; finding: FindingItem }) {
             text={advice.slice(mentions[at - 1]?.end, start) +
               (start === end ? " " : "")}
           />
-          <a href={href(opening(page, session, "part", part))} title={name}>
+          <a href={href(drawerRoute(page, session, "part", part))} title={name}>
             {shortName(name)}
           </a>
         </Fragment>

@@ -15,7 +15,7 @@ const AT_THE_START: CostKind[] = [
 ];
 
 /** In the order in which a prompt is stacked: what is fixed, then what grows. */
-export const STACKED: CostKind[] = [
+export const STACK_ORDER: CostKind[] = [
   "unrecorded",
   ...AT_THE_START,
   "style",
@@ -74,6 +74,7 @@ export function isPartlyRecorded(
   return summary.partialSessions > 0 && AT_THE_START.includes(kind);
 }
 
+/** Returns what a reader should know about a kind beyond its label, or an empty string. */
 export function noteOn(page: PageState, kind: CostKind): string {
   if (kind === "unrecorded") {
     const size = unrecordedSize(page.summary.unrecordedTokensATurn);
@@ -89,7 +90,7 @@ export function noteOn(page: PageState, kind: CostKind): string {
   return `Partly not recorded${where}, so the true cost is higher.`;
 }
 
-/** Kinds that a reader will look for, and of which the transcripts have nothing. */
+/** Returns the kinds that a reader will look for, but that no transcript recorded. */
 export function unrecordedKinds({ summary }: PageState): CostKind[] {
   if (!summary.partialSessions) return [];
   const sought: CostKind[] = ["tool", "mcp", "memory"];

@@ -3,7 +3,7 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
 
-// The first click of a double-click changes the page. The second must not act on what came.
+// The first click of a double-click changes the page. The second must not act on whatever is then under the pointer.
 let clicked: EventTarget | null;
 addEventListener("click", (event) => {
   if (event.detail > 1 && event.target !== clicked) {

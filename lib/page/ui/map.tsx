@@ -14,7 +14,7 @@ const FONT = "500 12px system-ui, sans-serif";
 
 interface Tile {
   branch: Branch;
-  /** The branch of the list's row that it is in. */
+  /** The row of the list that this tile belongs to. */
   row: Branch;
   left: number;
   top: number;
@@ -61,8 +61,8 @@ export function TreeMap({ page, branches, lit, onPoint }: Props) {
         const figure = markedFigureOf(page, branch);
         const room = at.width - 2 * SIZE.padding;
         const lines = Math.floor((at.height - SIZE.padding) / SIZE.line);
-        const label = wrapped(branch.label, room);
-        const across = clamped(label, lines, room);
+        const label = wrapLabel(branch.label, room);
+        const across = clampLabel(label, lines, room);
         const isUpright = across !== label.join("\n") &&
           at.width >= SIZE.header &&
           widthOf(branch.label) <= at.height - 2 * SIZE.padding;
@@ -99,14 +99,14 @@ function tilesOf(
   measure: Measure,
   width: number,
 ): Tile[] {
-  const least = sumOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
+  const minValue = sumOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
 
-  function laidOut(all: Branch[], width: number, height: number, parent = "") {
+  function layOut(all: Branch[], width: number, height: number, parent = "") {
     const some = all.filter((one) => one[measure] > 0);
-    const small = some.filter((one) => one[measure] < least);
+    const small = some.filter((one) => one[measure] < minValue);
     const children = small.length < 2
       ? some
-      : [...some.filter((one) => one[measure] >= least), {
+      : [...some.filter((one) => one[measure] >= minValue), {
         key: `${parent} more`,
         label: `${formatInteger(small.length)} more`,
         kind: small.every(({ kind }) => kind === small[0].kind)
@@ -129,15 +129,15 @@ function tilesOf(
     }));
   }
 
-  return laidOut(branches, width, SIZE.height).flatMap((outer): Tile[] => {
+  return layOut(branches, width, SIZE.height).flatMap((outer): Tile[] => {
     const row = outer.branch;
     const isFrame = (row.children.length > 1 || !row.owner) &&
       outer.height > 2.2 * SIZE.header &&
-      wrapped(row.label, outer.width - 2 * SIZE.padding).length === 1 &&
-      row.children.some((one) => one.name && one[measure] >= least);
+      wrapLabel(row.label, outer.width - 2 * SIZE.padding).length === 1 &&
+      row.children.some((one) => one.name && one[measure] >= minValue);
     const height = outer.height - SIZE.header - 3;
     const inner = isFrame
-      ? laidOut(row.children, outer.width - 6, height, row.key)
+      ? layOut(row.children, outer.width - 6, height, row.key)
       : [];
     return [
       { ...outer, row, isFrame },
@@ -160,7 +160,7 @@ function widthOf(text: string): number {
 }
 
 /** Returns the lines of a name, broken between words, at punctuation or before a capital. */
-function wrapped(text: string, room: number): string[] {
+function wrapLabel(text: string, room: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(/(?<=[ _/-])|(?=\.\w)|(?<=[a-z])(?=[A-Z])/)) {
     const fits = lines.length &&
@@ -171,7 +171,7 @@ function wrapped(text: string, room: number): string[] {
 }
 
 /** Returns as much of a name as fits, with an ellipsis if it is cut, or nothing if only a few letters fit. */
-function clamped(lines: string[], count: number, room: number): string {
+function clampLabel(lines: string[], count: number, room: number): string {
   const wide = lines.findIndex((line) => widthOf(line.trimEnd()) > room);
   if (wide < 0 && lines.length <= count) return lines.join("\n");
   const kept = lines.slice(0, Math.min(count, wide + 1 || count));

@@ -12,7 +12,7 @@ import { figureOf, type PageState, showsAll } from "./page_state.ts";
 import { UsageLimits } from "./usage_limits.tsx";
 import { WhereItWent } from "./where_it_went.tsx";
 import { Facts } from "./widgets.tsx";
-import { short, TOTALS, unreportedInWords } from "./words.ts";
+import { formatShort, TOTAL_LABELS, unreportedInWords } from "./words.ts";
 
 export function Overview({ page }: { page: PageState }) {
   const { comparison } = page.index;
@@ -58,8 +58,8 @@ function Headline({ page }: { page: PageState }) {
           costNote,
           ...main && subagent
             ? [
-              `${TOTALS.main} ${figureOf(page, main)}`,
-              `${TOTALS.subagent} ${figureOf(page, subagent)}`,
+              `${TOTAL_LABELS.main} ${figureOf(page, main)}`,
+              `${TOTAL_LABELS.subagent} ${figureOf(page, subagent)}`,
             ]
             : [],
         ],
@@ -72,7 +72,7 @@ function Headline({ page }: { page: PageState }) {
         ],
         [
           "Prompt tokens",
-          short(prompt || sumOf(summary.owners).tokens),
+          formatShort(prompt || sumOf(summary.owners).tokens),
           prompt ? "Over all turns" : "Sent, but not billed",
         ],
         [
@@ -82,7 +82,7 @@ function Headline({ page }: { page: PageState }) {
         ],
         [
           "Output tokens",
-          prompt && short(output),
+          prompt && formatShort(output),
           unreportedOutput && unreportedInWords(unreportedOutput),
         ],
       ]}

@@ -21,12 +21,12 @@ import type {
 } from "../data/types.ts";
 import type { Route } from "./route.ts";
 import type { Loaded } from "./store.ts";
-import { short } from "./words.ts";
+import { formatShort } from "./words.ts";
 
 export interface PageState {
   index: PageIndex;
   route: Route;
-  /** The one session in view, if there is just one. */
+  /** The id of the session in view, if there is just one. */
   session?: string;
   /** That one session, or else all of them. */
   sessions: SessionItem[];
@@ -47,6 +47,7 @@ export function showsCost({ measure, summary }: PageState): boolean {
   return measure !== "tokens" && summary.cost > 0;
 }
 
+/** Whether the view covers every session of the page. */
 export function showsAll({ sessions, index }: PageState): boolean {
   return sessions.length === index.sessions.length;
 }
@@ -55,14 +56,14 @@ export function showsAll({ sessions, index }: PageState): boolean {
 export function figureOf(page: PageState, amount: Amount): string {
   return showsCost(page)
     ? formatCost(amount)
-    : `${short(amount.tokens)} tokens`;
+    : `${formatShort(amount.tokens)} tokens`;
 }
 
 /** Does the same, with a `~` if estimates change the figure. */
 export function markedFigureOf(page: PageState, amount: Amount): string {
   return showsCost(page)
     ? formatMarkedCost(amount)
-    : `${formatMarkedTokens(amount, short)} tokens`;
+    : `${formatMarkedTokens(amount, formatShort)} tokens`;
 }
 
 /** Writes an amount's share of `whole`, in the page's measure. */
@@ -84,8 +85,8 @@ export function addressOf({ address, request }: TurnItem): string {
   return address ?? String(request);
 }
 
-/** Returns the route that opens a part or a turn above the view. */
-export function opening(
+/** Returns the route that opens a part or a turn of the session `of` in the drawer. */
+export function drawerRoute(
   { route, session }: PageState,
   of: string,
   what: "part" | "turn",

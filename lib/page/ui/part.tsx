@@ -9,7 +9,7 @@ import type { PageState } from "./page_state.ts";
 import { useText } from "./store.ts";
 import { zoomTo } from "./tree.ts";
 import { Dot, Facts, Note } from "./widgets.tsx";
-import { BASES, lastName, sessionLabel, usesInWords } from "./words.ts";
+import { BASIS_LABELS, lastName, sessionLabel, usesInWords } from "./words.ts";
 
 interface Props {
   page: PageState;
@@ -61,7 +61,7 @@ export function PartView({ page, detail, part }: Props) {
             (part.cost || part.unpriced) && formatMarkedCost(part),
             `${plural(part.tokens, "token")} in all`,
           ],
-          ["Size", plural(size, "token"), BASES[basis]],
+          ["Size", plural(size, "token"), BASIS_LABELS[basis]],
           [
             "Entered at",
             entered > 0 ? firstTurn : "an earlier turn",

@@ -45,11 +45,12 @@ function enter(last?: Place): Place {
   return Object.assign(entered, { route });
 }
 
-/** Names what fills the window. A filter, an order or an open item leaves it the same. */
+/** Identifies the screen that a route shows. A filter, an order or an open drawer does not change it. */
 function screenOf({ view = "overview", session, kind, owner }: Route): string {
   return href({ view, session, kind, owner });
 }
 
+/** Returns the address of the view that lies behind the drawer. */
 function belowDrawer(route: Route): string {
   return href({ ...route, turn: undefined, part: undefined, of: undefined });
 }
@@ -61,7 +62,7 @@ export function useRoute(): Route {
   );
   useLayoutEffect(() => {
     history.scrollRestoration = "manual";
-    // These places do not outlast a reload, so the browser restores that one.
+    // Our places are lost on a reload, so there the browser restores the scroll.
     addEventListener("pagehide", () => history.scrollRestoration = "auto");
     // Following a link to the current address would wipe the entry's state.
     addEventListener("click", (event) => {

@@ -6,7 +6,7 @@ const { pollMs, retryMs, answerMs, behindMs } = PAGE_SCRIPT;
 interface Waiting {
   since: number;
   failures: number;
-  /** The last try did not reach the server. */
+  /** Whether the last try did not reach the server. */
   isUnreachable: boolean;
 }
 

@@ -12,18 +12,18 @@ import { Breakdown } from "./breakdown.tsx";
 import { Chart } from "./chart.tsx";
 import { FilterChips, FilterNote } from "./filter_chips.tsx";
 import {
-  chosenOf,
+  filteredTotal,
   filtersByLabel,
   inProject,
   repositoryOf,
-  toggled,
+  toggleFilter,
 } from "./filters.ts";
 import { href } from "./route.ts";
 import { figureOf, type PageState, showsCost } from "./page_state.ts";
 import { countColumn, Table } from "./table.tsx";
 import { Bar, Running, Search } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { joinNotes, lastName, sessionLabel, short } from "./words.ts";
+import { formatShort, joinNotes, lastName, sessionLabel } from "./words.ts";
 
 export function Sessions({ page }: { page: PageState }) {
   const sessions = inProject(page.sessions, page.route);
@@ -54,14 +54,14 @@ function Days({ page, sessions }: Props) {
         minBars={14}
         format={showsCost(page)
           ? (cost) => formatDollars(cost).replace(/\.00$|(?<=\.\d\d)0$/, "")
-          : short}
+          : formatShort}
         hint={`Each turn counts on its own day. Choose one to list its ${index.of}s.`}
         bars={everyDay(page.sessions).map((day) => {
-          const total = chosenOf(byDay.get(day) ?? [], { ...route, day });
+          const total = filteredTotal(byDay.get(day) ?? [], { ...route, day });
           return {
             key: day,
             tick: day.slice(5),
-            href: href(toggled(route, "day", day)),
+            href: href(toggleFilter(route, "day", day)),
             stack: { tool: showsCost(page) ? total.cost : total.tokens },
             isDim: Boolean(route.day) && day !== route.day,
             marks: [],
@@ -101,7 +101,7 @@ function List({ page, sessions }: Props) {
     sessions.filter((one) =>
       matches(`${one.id} ${one.title ?? ""} ${one.project ?? ""}`)
     )
-      .map((one) => ({ ...one, ...chosenOf(one.costs, route) }))
+      .map((one) => ({ ...one, ...filteredTotal(one.costs, route) }))
       .filter(({ turns, costs }) => turns || !costs.length),
     ({ running, started }) => running ? Infinity : started,
   );
@@ -145,7 +145,7 @@ function List({ page, sessions }: Props) {
             label: "Tokens",
             class: summary.cost ? "wide" : undefined,
             order: (row) => row.tokens,
-            cell: (row) => short(row.tokens),
+            cell: (row) => formatShort(row.tokens),
           },
           summary.cost > 0 && {
             label: "Cost",
@@ -163,7 +163,7 @@ function List({ page, sessions }: Props) {
   );
 }
 
-/** With a filter, it leads to the turns that passed it. */
+/** Links to a session. Under a filter, the link opens the turns that passed it. */
 function Name({ page, row }: { page: PageState; row: SessionItem }) {
   const view = filtersByLabel(page.route) ? "timeline" : undefined;
   const where = row.project ? lastName(repositoryOf(row)) : row.title && row.id;

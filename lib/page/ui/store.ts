@@ -21,13 +21,13 @@ type IndexAnswer = { version: number; index?: PageIndex };
 
 const parsed: Partial<Embedded> = {};
 
-function embedded<Id extends keyof Embedded>(id: Id): Embedded[Id] {
+function readEmbedded<Id extends keyof Embedded>(id: Id): Embedded[Id] {
   return parsed[id] ??= JSON.parse(document.getElementById(id)!.textContent!);
 }
 
 /** Returns the latest index. Once the command has stopped, no session in it is running. */
 export function usePageIndex(): PageIndex {
-  const [index, setIndex] = useState(() => embedded("index"));
+  const [index, setIndex] = useState(() => readEmbedded("index"));
   const [stopped, setStopped] = useState(false);
   setTimeZone(index.timeZone);
   async function poll(): Promise<never> {
@@ -53,7 +53,7 @@ function asStopped(index: PageIndex): PageIndex {
 /** Undefined while it loads, and null if the page does not have it. */
 export type Loaded<T> = T | null | undefined;
 
-/** While a newer `version` loads the older one stays, so that nothing jumps. */
+/** Loads the value for a key. While a newer `version` of it loads, the older one stays, so that nothing jumps. */
 function useLoaded<T>(
   key: string | undefined,
   load: (signal: AbortSignal) => Promise<T | null>,
@@ -80,7 +80,7 @@ export function useSessionDetail(
     (signal) =>
       live
         ? ask("detail", { session: session! }, signal)
-        : unpack(embedded("details")[session!]),
+        : unpack(readEmbedded("details")[session!]),
     sessions.find(({ id }) => id === session)?.version,
   );
 }
@@ -94,7 +94,7 @@ export function useText(
     async (signal) =>
       live
         ? await ask<PartText>("text", { session, part: `${id}` }, signal)
-        : embedded("texts")[text!] ?? null,
+        : readEmbedded("texts")[text!] ?? null,
   );
 }
 
@@ -131,7 +131,7 @@ async function searchEmbedded(
   query: PartQuery,
   signal: AbortSignal,
 ): Promise<SearchResult> {
-  const all = Object.entries(embedded("details"));
+  const all = Object.entries(readEmbedded("details"));
   const leftOut = { sessions: sessions.length - all.length, parts: 0 };
   const matches = partMatcher(query);
   const matched: PartItem[][] = [];

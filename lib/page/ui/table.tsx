@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { formatInteger } from "../../base/text.ts";
 import { href, type Route } from "./route.ts";
-import { useFirst } from "./widgets.tsx";
+import { useShowMore } from "./widgets.tsx";
 
 interface Column<Row> {
   label: string;
@@ -49,7 +49,7 @@ export function Table<Row>(
   const sorted = order
     ? rows.toSorted((a, b) => sign * compare(order(a), order(b)))
     : rows;
-  const [shown, more] = useFirst(name, sorted, step);
+  const [shown, more] = useShowMore(name, sorted, step);
   const direction = (by?.class === "name" ? -sign : sign) > 0
     ? "descending"
     : "ascending";

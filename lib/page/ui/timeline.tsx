@@ -8,13 +8,23 @@ import { sumOf } from "../../pricing/amount.ts";
 import type { SessionDetail, TurnItem } from "../data/types.ts";
 import { Chart } from "./chart.tsx";
 import { ChosenTurns, isChosen, promptSize } from "./chosen_turns.tsx";
-import { STACKED } from "./kinds.ts";
+import { STACK_ORDER } from "./kinds.ts";
 import { Now } from "./now.tsx";
 import { href } from "./route.ts";
-import { addressOf, figureOf, opening, type PageState } from "./page_state.ts";
-import { Dot, Facts, useFirst } from "./widgets.tsx";
+import {
+  addressOf,
+  drawerRoute,
+  figureOf,
+  type PageState,
+} from "./page_state.ts";
+import { Dot, Facts, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { CONVERSATIONS, joinNotes, short, TOTALS } from "./words.ts";
+import {
+  CONVERSATION_LABELS,
+  formatShort,
+  joinNotes,
+  TOTAL_LABELS,
+} from "./words.ts";
 
 export function Timeline(
   { page, detail }: { page: PageState; detail: SessionDetail },
@@ -29,7 +39,7 @@ export function Timeline(
     steps.filter(({ request }) => compactions.has(request))
       .map(({ from }) => from),
   );
-  const kinds = STACKED.filter((kind) =>
+  const kinds = STACK_ORDER.filter((kind) =>
     turns.some(({ stack }) => stack[kind])
   );
   // Requests that could not be read are in no conversation, and come last.
@@ -37,7 +47,7 @@ export function Timeline(
     ...largestFirst(conversations, ({ kind }) => Number(kind === "main")),
     ...turnsOf.has(null) ? [undefined] : [],
   ];
-  const [shown, more] = useFirst("conversations", rows, 40);
+  const [shown, more] = useShowMore("conversations", rows, 40);
   const newest = page.sessions[0].running ? turns.at(-1) : undefined;
   return (
     <>
@@ -60,7 +70,11 @@ export function Timeline(
         {newest && (
           <li>
             <i class="sign newest" />
-            <a href={href(opening(page, detail.id, "turn", addressOf(newest)))}>
+            <a
+              href={href(
+                drawerRoute(page, detail.id, "turn", addressOf(newest)),
+              )}
+            >
               Newest: turn {newest.request}
             </a>
           </li>
@@ -91,7 +105,7 @@ function Totals({ page, detail }: { page: PageState; detail: SessionDetail }) {
     <Facts
       large
       facts={totals.map(([kind, total]) => [
-        TOTALS[kind as ConversationRow["kind"]],
+        TOTAL_LABELS[kind as ConversationRow["kind"]],
         figureOf(page, total),
         plural(total.turns, "turn"),
       ])}
@@ -111,14 +125,14 @@ interface Props {
 function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
   const link = (turn: TurnItem) =>
     href({ ...page.route, turn: addressOf(turn) });
-  const [misses, more] = useFirst(
+  const [misses, more] = useShowMore(
     `misses from ${addressOf(turns[0])}`,
     turns.filter(({ miss }) => miss),
     6,
   );
   const isLong = row?.kind === "main" || turns.length > 30;
   const kind = row
-    ? CONVERSATIONS[row.kind]
+    ? CONVERSATION_LABELS[row.kind]
     : "Requests that could not be read";
   const models = new Set(turns.map(({ model }) => model));
   return (
@@ -139,7 +153,7 @@ function Conversation({ page, row, turns, compactedAfter, newest }: Props) {
       <Chart
         height={isLong && turns.length > 2 ? 180 : 64}
         minBars={isLong ? 24 : 12}
-        format={short}
+        format={formatShort}
         hint={joinNotes(
           "Prompt tokens by turn",
           timeOf(turns[0].started),

@@ -6,7 +6,7 @@ import { rankBy } from "../../query/group.ts";
 import type { OwnerItem, PartItem } from "../data/types.ts";
 import { add, type Amount, sumOf } from "../../pricing/amount.ts";
 import { href } from "./route.ts";
-import { opening, type PageState } from "./page_state.ts";
+import { drawerRoute, type PageState } from "./page_state.ts";
 import { lastName, partLabel } from "./words.ts";
 
 export interface Branch extends Amount {
@@ -35,7 +35,7 @@ export function treeOf(
     const own = partsOf.get(key) ?? [];
     const children = rankBy(measure, own.map(partBranch));
     const rest = add(sumOf([owner]), sumOf(own), -1);
-    // Less than this is rounding.
+    // A smaller remainder comes only from rounding.
     if (own.length && rest.tokens > own.length + owner.tokens / 1000) {
       children.push({
         key: `${key} rest`,
@@ -92,7 +92,7 @@ export function isTotal({ owner, children }: Branch): boolean {
   return Boolean(owner) && children.length > 1;
 }
 
-/** A tool, server, skill or agent that was offered and never called. */
+/** Whether it is a tool, server, skill or agent that was offered and never called. */
 export function isUnused({ kind, owner }: Branch): boolean {
   return owner?.uses === 0 && ["tool", "mcp", "skill", "agent"].includes(kind);
 }
@@ -111,7 +111,7 @@ export function linkTo(page: PageState, branch: Branch): string | undefined {
   const { kind, owner, children } = branch;
   const part = branch.part ??
     (owner?.name && children.length === 1 ? children[0].part : undefined);
-  if (part) return href(opening(page, part.session, "part", part.id));
+  if (part) return href(drawerRoute(page, part.session, "part", part.id));
   return owner?.folded || !owner && !children.length
     ? undefined
     : zoomTo(page, kind, owner?.name);

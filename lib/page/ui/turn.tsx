@@ -9,11 +9,11 @@ import type { PartItem, SessionDetail, TurnItem } from "../data/types.ts";
 import { promptSize } from "./chosen_turns.tsx";
 import { replace } from "./place.ts";
 import { href } from "./route.ts";
-import { addressOf, opening, type PageState } from "./page_state.ts";
+import { addressOf, drawerRoute, type PageState } from "./page_state.ts";
 import { countColumn, Table } from "./table.tsx";
 import { Dot, Facts, Rank } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { CONVERSATIONS, joinNotes, unreportedInWords } from "./words.ts";
+import { CONVERSATION_LABELS, joinNotes, unreportedInWords } from "./words.ts";
 
 /** How many copies there are of each part, by its id. */
 type Copies = Map<number, number>;
@@ -32,7 +32,12 @@ export function TurnSteps({ page, detail, turn }: Props) {
       return turns[turns.indexOf(turn) + by];
     };
     const other = neighbourIn("conversation") ?? neighbourIn("chain");
-    const route = opening(page, detail.id, "turn", addressOf(other ?? turn));
+    const route = drawerRoute(
+      page,
+      detail.id,
+      "turn",
+      addressOf(other ?? turn),
+    );
     return (
       <a
         href={href(route)}
@@ -80,7 +85,7 @@ export function TurnView(props: Props) {
   return (
     <>
       <p class="note">
-        {row && CONVERSATIONS[row.kind]}
+        {row && CONVERSATION_LABELS[row.kind]}
         {row?.title && `: ${row.title}`}
         {!page.session && (
           <>
@@ -174,7 +179,7 @@ function Parts(
             label: "Name",
             class: "name",
             cell: ({ id, kind, name }) => (
-              <a href={href(opening(page, detail.id, "part", id))}>
+              <a href={href(drawerRoute(page, detail.id, "part", id))}>
                 <Dot kind={kind} />
                 {name}{" "}
                 <small>
@@ -196,7 +201,7 @@ function Miss({ page, detail, turn, before }: Props & { before?: TurnItem }) {
   const { why, tokens, cost, was, now, change } = turn.miss!;
   const link = (id: number | undefined, label: string) =>
     id !== undefined && (
-      <a href={href(opening(page, detail.id, "part", id))}>{label}</a>
+      <a href={href(drawerRoute(page, detail.id, "part", id))}>{label}</a>
     );
   return (
     <section class="callout">

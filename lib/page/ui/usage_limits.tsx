@@ -12,13 +12,13 @@ import {
   shareOf,
   shareWithoutReads,
 } from "./page_state.ts";
-import { Code, Fold, Rank, Sentence, useFirst } from "./widgets.tsx";
+import { Code, Fold, Rank, Sentence, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
 import { joinNotes } from "./words.ts";
 
 export function UsageLimits({ page }: { page: PageState }) {
   const { hits, isLastLimit } = page.index;
-  const [shown, more] = useFirst("limits", hits, 3);
+  const [shown, more] = useShowMore("limits", hits, 3);
   if (!hits.length) return null;
   return (
     <section class="card" id="limits">

@@ -15,7 +15,7 @@ import {
 } from "./page_state.ts";
 import { type Branch, linkTo, treeOf, zoomTo } from "./tree.ts";
 import { Note, Rank, Sentence } from "./widgets.tsx";
-import { pathEnd } from "./words.ts";
+import { shortPath } from "./words.ts";
 
 /** How many of its largest owners are named under a kind. */
 const NAMED = 3;
@@ -92,7 +92,7 @@ function Largest({ page, branch }: { page: PageState; branch: Branch }) {
       {named.map((one) => (
         <span key={one.key}>
           <a href={linkTo(page, one)} title={one.name}>
-            {areAlike ? pathEnd(one.name) : one.label}
+            {areAlike ? shortPath(one.name) : one.label}
           </a>{" "}
           {markedFigureOf(page, one)}
         </span>

@@ -33,7 +33,7 @@ interface RankProps {
   kind?: CostKind;
   href?: string;
   isChosen?: boolean;
-  /** Its figure is a fall in cost. */
+  /** Set if its figure is a fall in cost. */
   isDown?: boolean;
   note?: ComponentChildren;
   figure: string;
@@ -117,7 +117,7 @@ export function Words({ text }: { text: string }) {
 }
 
 /** Returns the first `step` items, and a button that shows more. `name` tells the list from the others on its screen. */
-export function useFirst<T>(
+export function useShowMore<T>(
   name: string,
   items: T[],
   step: number,

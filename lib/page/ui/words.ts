@@ -3,13 +3,13 @@ import { formatInteger } from "../../base/text.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import type { FindingItem, PartItem, SessionItem } from "../data/types.ts";
 
-export const BASES: Record<Basis, string> = {
+export const BASIS_LABELS: Record<Basis, string> = {
   counted: "Counted by the API",
   billed: "Billed: its share of what the prompt grew by",
   estimated: "Estimated from its text, as no bill gives its size",
 };
 
-export const FINDINGS: Record<FindingItem["kind"], string> = {
+export const FINDING_LABELS: Record<FindingItem["kind"], string> = {
   no_cache: "No prompt cache",
   subagent_model: "Subagents' model",
   unused: "Never used",
@@ -22,23 +22,26 @@ export const FINDINGS: Record<FindingItem["kind"], string> = {
   effort: "High effort",
 };
 
-export const CONVERSATIONS: Record<ConversationRow["kind"], string> = {
+export const CONVERSATION_LABELS: Record<ConversationRow["kind"], string> = {
   main: "Main",
   subagent: "Subagent",
   compaction: "Compaction",
   side: "Side request",
 };
 
-export const TOTALS: Record<ConversationRow["kind"], string> = {
+/** Names the sum of all conversations of a kind. */
+export const TOTAL_LABELS: Record<ConversationRow["kind"], string> = {
   main: "Main conversation",
   subagent: "Subagents",
   compaction: "Compactions",
   side: "Side requests",
 };
 
-/** Follows a count of output tokens. */
+/** Returns the note below a count of output tokens, for those that no reply reported. */
 export function unreportedInWords(tokens: number): string {
-  return `Plus about ${short(tokens)} unreported, which the cost includes`;
+  return `Plus about ${
+    formatShort(tokens)
+  } unreported, which the cost includes`;
 }
 
 /** Returns undefined where uses are not counted, as for a file. */
@@ -58,16 +61,17 @@ const SHORT = new Intl.NumberFormat("en", {
 });
 
 /** Writes `1234567` as `1.23M`. */
-export function short(number: number): string {
+export function formatShort(number: number): string {
   return SHORT.format(Math.round(number));
 }
 
+/** Returns the name of the file or folder that a path ends in. */
 export function lastName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
 /** Shortens a long path to its last three names, which usually tell it from others. */
-export function pathEnd(path = ""): string {
+export function shortPath(path = ""): string {
   return path.replace(/^.{8,}?((?:[\\/][^\\/]+){3})$/, "…$1");
 }
 
