@@ -72,12 +72,10 @@ export async function follow(source: Source, mode: Mode): Promise<Follower> {
   function setLoaded(next: Loaded): void {
     nextVersion();
     loaded = next;
-    sessions = new Map(
-      next.summaries.map((one) => [one.id, followSession(one)]),
-    );
+    sessions = new Map(next.summaries.map((one) => [one.id, track(one)]));
   }
 
-  function followSession(summary: SessionSummary): Followed {
+  function track(summary: SessionSummary): Followed {
     const known = sessions.get(summary.id);
     if (known?.summary === summary) return known;
     // A transcript's times can be another machine's, so a turn that has just arrived counts as recent too.

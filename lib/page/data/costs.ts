@@ -15,24 +15,21 @@ interface SessionCosts {
 }
 
 /** A live page needs the costs of every session again whenever one grows, so they are kept. */
-const costsBySession = new WeakMap<SessionSummary, SessionCosts>();
+const cache = new WeakMap<SessionSummary, SessionCosts>();
 
 export function costsOf(session: SessionSummary): SessionCosts {
-  return costsBySession.getOrInsertComputed(
-    session,
-    ({ turns, conversations }) => {
-      const byConversation = Map.groupBy(turns, (turn) => turn.conversation);
-      return {
-        total: turnTotalOf(turns),
-        conversations: conversations.map(({ id, kind }) => ({
-          kind,
-          ...turnTotalOf(byConversation.get(id) ?? []),
-        })),
-        costs: labelledTotals(turns),
-        prompts: promptItems(turns),
-      };
-    },
-  );
+  return cache.getOrInsertComputed(session, ({ turns, conversations }) => {
+    const byConversation = Map.groupBy(turns, (turn) => turn.conversation);
+    return {
+      total: turnTotalOf(turns),
+      conversations: conversations.map(({ id, kind }) => ({
+        kind,
+        ...turnTotalOf(byConversation.get(id) ?? []),
+      })),
+      costs: labelledTotals(turns),
+      prompts: promptItems(turns),
+    };
+  });
 }
 
 /** Lists the typed prompts that led to these turns. */

@@ -8,7 +8,7 @@ import type { UsageReport } from "../../query/usage_report.ts";
 import { roundAmount } from "./amounts.ts";
 import type { OwnerItem } from "./types.ts";
 
-/** These kinds have no owners to list, so each is one row. */
+/** These kinds are in no part and have no named owners, so each is one row. */
 const WITHOUT_PARTS: CostKind[] = ["unrecorded", "unsized", "output", "extras"];
 
 export function ownerItems(report: UsageReport): OwnerItem[] {

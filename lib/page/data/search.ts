@@ -7,7 +7,7 @@ import type { FoundParts, PartItem, PartQuery } from "./types.ts";
 /** Returns a function that says whether a text has every word of a search. */
 export function matcher(find = ""): (text: string) => boolean {
   const words = normalize(find).split(/\s+/).map((word) =>
-    stripQuoting(word) || word
+    bareName(word) || word
   );
   return (text) => {
     const searched = normalize(text);
@@ -20,7 +20,7 @@ function normalize(text: string): string {
 }
 
 /** Drops what people put around a file's name, as in `"a.go"`, `@a.go`, `./a.go` and `a.go:12`. */
-function stripQuoting(word: string): string {
+function bareName(word: string): string {
   return word.replace(/^[@"'`“‘]*(?:(?:\.\.?|~)\/)*|(?::\d+)*["'`”’]*$/g, "");
 }
 

@@ -94,11 +94,7 @@ export function TreeMap({ page, branches, lit, onPoint }: Props) {
   );
 }
 
-function tilesOf(
-  branches: Branch[],
-  measure: Measure,
-  width: number,
-): Tile[] {
+function tilesOf(branches: Branch[], measure: Measure, width: number): Tile[] {
   const minValue = sumOf(branches)[measure] * SIZE.tile / (width * SIZE.height);
 
   function layOut(all: Branch[], width: number, height: number, parent = "") {

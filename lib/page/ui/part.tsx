@@ -24,6 +24,7 @@ export function PartView({ page, detail, part }: Props) {
   const owner = summary.owners.find((one) =>
     one.kind === kind && one.name === part.owner
   );
+  // In a view of many sessions: the row that adds up all parts of this name, and the part's own session.
   const all = !page.session &&
     index.parts.find((one) => one.session === session && one.id === id);
   const from = !page.session &&
