@@ -410,7 +410,7 @@ export const LIMIT_PROMPTS = 5;
 export const INDEX_GARBAGE = { bytesATurn: 200, bytes: 48 * MIB };
 /** A session is shown as running this long after a turn. A tool can work for minutes. */
 export const RUNNING_MS = 5 * 60_000;
-/** The bounds of the page's script, which gets them with its data. */
+/** The bounds of the page's script. */
 export const PAGE_SCRIPT = {
   /** With the time to read and draw it, a new turn shows within 2 s. */
   pollMs: 400,

@@ -9,5 +9,5 @@ export function canonicalPath(path: string): string {
 
 /** Returns the name of the file or folder that a path ends in, whichever slash it has. */
 export function lastName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? "";
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }

@@ -57,17 +57,20 @@ export async function view(
   job.on("output", ({ text }) => print(text));
   const finished = Promise.withResolvers<unknown>();
   job.next("finished").then(finished.resolve, finished.reject);
+  const loaded = new Promise((resolve) => job.on("loaded", resolve));
   job.next("opened").then(async ({ isLarge }) => {
-    if (port && isLarge) {
-      const second = startJob("read", { port }, { net: [], read });
-      second.failure.catch(finished.reject);
-      await second.next("ready");
-    }
+    const second = port && isLarge
+      ? startJob("read", { port }, { net: [], read })
+      : undefined;
+    second?.failure.catch(finished.reject);
+    await second?.next("ready");
     dropPermissions(
       ...(["net", "read", "write"] as const).filter((name) =>
         grants[name].length
       ),
     );
+    await loaded;
+    second?.stop();
   }).catch(finished.reject);
 
   if (live !== undefined) {

@@ -1,4 +1,5 @@
 /** The confined job behind `report` and `history`: it reads, adds up and renders. */
+import { maybeCollectGarbage } from "../base/garbage.ts";
 import type { ViewArgs } from "../cli/args.ts";
 import type { CacheFolder } from "../history/cache/folder.ts";
 import type { Question } from "../history/question.ts";
@@ -35,6 +36,8 @@ export interface ViewOptions extends Pick<ViewArgs, "noText" | "live"> {
 export type ViewNotice =
   // It has all that it needs of the main thread. `isLarge` asks for a second thread.
   | { type: "opened"; isLarge: boolean }
+  // It has no more use for a second thread.
+  | { type: "loaded" }
   | { type: "output"; text: string }
   | { type: "finished" };
 
@@ -56,12 +59,14 @@ export async function run(
   if (live !== undefined) {
     const { serveLive } = await import("../page/live.ts");
     const address = await serveLive(source, mode, live);
+    link.say({ type: "loaded" });
     return link.say({ type: "output", text: `${address}\n` });
   }
   try {
     const page = options.page &&
       (await import("../page/page_file.ts")).pageFile(options.page, mode);
     const loaded = await source.load(page?.add);
+    link.say({ type: "loaded" });
     if (!loaded.summaries.length) {
       throw new Error([source.whyEmpty(), ...loaded.warnings].join(". "));
     }
@@ -69,6 +74,7 @@ export async function run(
     await page?.write(report, source, onProgress);
     for await (const text of outputOf(report, options.format)) {
       link.say({ type: "output", text });
+      maybeCollectGarbage(text.length);
     }
     report.warnings.forEach(link.warn);
   } finally {

@@ -5,7 +5,7 @@ import { senderOf } from "../claude_code/senders.ts";
 import { fingerprint } from "../prompt/fingerprint.ts";
 import { connectorParts } from "../prompt/parts.ts";
 import { itemsOf } from "../prompt/prompt.ts";
-import { preambleOf } from "../sizing/estimate/estimate.ts";
+import { preambleOf } from "../sizing/estimate/models.ts";
 import { type Area, AREAS, pathsOf, type PromptTree } from "./request_paths.ts";
 import type { UniquePart } from "./unique_parts.ts";
 import { type Node, tails } from "./prompt_tree.ts";

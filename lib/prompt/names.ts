@@ -1,5 +1,6 @@
 import { NAME_CHARS } from "../../limits.ts";
 import { asJson, asText, type Json } from "../base/json.ts";
+import { lastName } from "../base/paths.ts";
 import { maskSecrets, maskStart } from "../base/secrets.ts";
 import { maskWrittenValues } from "../base/secrets/commands.ts";
 import { plain, shorten, sliceWhole } from "../base/text.ts";
@@ -13,7 +14,7 @@ export function brief(text: string): string {
 
 /** Makes a name from a path's last segment. */
 export function briefFileName(path: string): string {
-  return brief(path.split(/[\\/]/).at(-1)!);
+  return brief(lastName(path));
 }
 
 /** Names a block that is not text. `call` is the one that a result answers. */

@@ -23,6 +23,8 @@ export interface Job<Own = never> {
   next<Type extends TypeOf<Notice | Own>>(
     type: Type,
   ): Promise<Extract<Notice | Own, { type: Type }>>;
+  /** Ends its thread at once, if it has one, and so frees its memory. */
+  stop(): void;
   /** Rejects if the job fails, and never resolves. */
   failure: Promise<never>;
 }
@@ -54,6 +56,7 @@ export function confine(
   failure.promise.catch(() => {});
   const fail = (text: string) => failure.reject(new Failure(text));
 
+  let worker: Worker | undefined;
   if (inWorkers) {
     // An empty list would mean no limit, and a grant left out means none.
     const only = (list: string[]) => list.length > 0 && list;
@@ -62,7 +65,7 @@ export function confine(
       read: only(read),
       write: only(write),
     };
-    const worker = new Worker(program.worker, {
+    worker = new Worker(program.worker, {
       type: "module",
       deno: { permissions },
     });
@@ -87,6 +90,7 @@ export function confine(
         job.on(type, resolve);
         job.failure.catch(reject);
       }),
+    stop: () => worker?.terminate(),
     failure: failure.promise,
   };
   job.on("failed", ({ text }) => fail(text));

@@ -7,8 +7,8 @@ import {
   estimatePart,
   estimateText,
   framingOf,
-  preambleOf,
 } from "../../lib/sizing/estimate/estimate.ts";
+import { preambleOf } from "../../lib/sizing/estimate/models.ts";
 import {
   assistant,
   CACHED,

@@ -1,4 +1,5 @@
 /** Cost by repository, prompt, model and so on. Each row leads to its sessions or turns. */
+import { lastName } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
 import { sumOf } from "../../pricing/amount.ts";
@@ -25,7 +26,7 @@ import { href, type Route } from "./route.ts";
 import { figureOf, type PageState, shareOf, showsCost } from "./page_state.ts";
 import { Rank, Switch, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { joinNotes, lastName, sessionLabel, shortPath } from "./words.ts";
+import { joinNotes, sessionLabel, shortPath } from "./words.ts";
 
 /** The groups whose values are in the rows of a session's costs. */
 type LabelGroup = Exclude<Group, "prompt">;

@@ -1,5 +1,6 @@
 /** `--compare`: why the period cost more or less than the one before it. */
 import { largestFirst } from "../../base/numbers.ts";
+import { lastName } from "../../base/paths.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { formatChange, formatCost } from "../../format/money.ts";
 import {
@@ -15,7 +16,7 @@ import type { PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { type Fact, Facts, Rank, useShowMore } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { joinNotes, lastName } from "./words.ts";
+import { joinNotes } from "./words.ts";
 
 interface Props {
   page: PageState;

@@ -1,4 +1,5 @@
 /** Filters turns by their labels. A click on a row of "Cost by" sets a filter. */
+import { lastName } from "../../base/paths.ts";
 import { sumOfTurns } from "../data/amounts.ts";
 import {
   LABEL_KEYS,
@@ -8,7 +9,6 @@ import {
   type TurnTotal,
 } from "../data/types.ts";
 import type { Route } from "./route.ts";
-import { lastName } from "./words.ts";
 
 /** What costs can be grouped by, in the order of the switch. */
 export const GROUPS = {

@@ -3,6 +3,7 @@ import { Fragment } from "preact";
 import { SMALL_FINDING } from "../../../limits.ts";
 import { sum } from "../../base/numbers.ts";
 import type { Owner } from "../../base/owner.ts";
+import { lastName } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
 import { percent, shortId } from "../../format/figures.ts";
 import { formatDollars } from "../../format/money.ts";
@@ -13,7 +14,7 @@ import { href } from "./route.ts";
 import { drawerRoute, type PageState } from "./page_state.ts";
 import { zoomTo } from "./tree.ts";
 import { Fold, Sentence, useShowMore } from "./widgets.tsx";
-import { FINDING_LABELS, formatShort, lastName, shortName } from "./words.ts";
+import { FINDING_LABELS, formatShort, shortName } from "./words.ts";
 
 export function Findings({ page }: { page: PageState }) {
   const { advice, dryRun } = page.summary;

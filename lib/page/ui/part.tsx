@@ -1,4 +1,5 @@
 /** One part: what it cost, when it entered, and its text. */
+import { lastName } from "../../base/paths.ts";
 import { formatInteger, plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
 import { formatMarkedCost } from "../../format/money.ts";
@@ -9,7 +10,7 @@ import type { PageState } from "./page_state.ts";
 import { useText } from "./store.ts";
 import { zoomTo } from "./tree.ts";
 import { Dot, Facts, Note } from "./widgets.tsx";
-import { BASIS_LABELS, lastName, sessionLabel, usesInWords } from "./words.ts";
+import { BASIS_LABELS, sessionLabel, usesInWords } from "./words.ts";
 
 interface Props {
   page: PageState;

@@ -1,6 +1,7 @@
 /** Many sessions or runs: their cost by day and by other labels, and a list of the chosen ones. */
 import { PAGE_SCRIPT } from "../../../limits.ts";
 import { largestFirst } from "../../base/numbers.ts";
+import { lastName } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
 import { dayOf, startOfDay } from "../../base/time.ts";
 import { formatCost, formatDollars } from "../../format/money.ts";
@@ -23,7 +24,7 @@ import { figureOf, type PageState, showsCost } from "./page_state.ts";
 import { countColumn, Table } from "./table.tsx";
 import { Bar, Running, Search } from "./widgets.tsx";
 import { timeOf } from "./time.ts";
-import { formatShort, joinNotes, lastName, sessionLabel } from "./words.ts";
+import { formatShort, joinNotes, sessionLabel } from "./words.ts";
 
 export function Sessions({ page }: { page: PageState }) {
   const sessions = inProject(page.sessions, page.route);

@@ -1,4 +1,5 @@
 /** The bill as a tree: kinds of owner, then owners, then parts. */
+import { lastName } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
 import { KIND_LABELS } from "../../format/labels.ts";
 import type { CostKind } from "../../ledger/cost_row.ts";
@@ -7,7 +8,7 @@ import type { OwnerItem, PartItem } from "../data/types.ts";
 import { add, type Amount, sumOf } from "../../pricing/amount.ts";
 import { href } from "./route.ts";
 import { drawerRoute, type PageState } from "./page_state.ts";
-import { lastName, partLabel } from "./words.ts";
+import { partLabel } from "./words.ts";
 
 export interface Branch extends Amount {
   /** Unique in the tree, and the same when the data grows. */

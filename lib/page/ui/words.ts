@@ -1,4 +1,5 @@
 /** The page's names for things, and what they mean. */
+import { lastName } from "../../base/paths.ts";
 import { formatInteger } from "../../base/text.ts";
 import type { Basis, ConversationRow } from "../../ledger/summary.ts";
 import type { FindingItem, PartItem, SessionItem } from "../data/types.ts";
@@ -63,11 +64,6 @@ const SHORT = new Intl.NumberFormat("en", {
 /** Writes `1234567` as `1.23M`. */
 export function formatShort(number: number): string {
   return SHORT.format(Math.round(number));
-}
-
-/** Returns the name of the file or folder that a path ends in. */
-export function lastName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
 /** Shortens a long path to its last three names, which usually tell it from others. */

@@ -20,8 +20,6 @@ import {
   preambleOf,
 } from "./models.ts";
 
-export { preambleOf };
-
 /** The tokens that the API puts around each thing, as recorded bills show them. */
 const FRAMING = {
   request: 4,
