@@ -1,5 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
 import { join } from "@std/path";
+import { SOURCE_FOLDERS } from "../lib/history/cache/folder.ts";
 import { importsUnder } from "./support/imports.js";
 import { ROOT, scratch } from "./support/process.js";
 
@@ -157,6 +158,16 @@ Deno.test("no command loads the `@std/path` that starts Deno's Node layer", () =
     .filter(([, imported]) => imported.some(({ name }) => name === "@std/path"))
     .map(([path]) => path);
   assertEquals(importers.sort(), ["lib/page/ui/build.ts", "std.d.ts"]);
+});
+
+Deno.test("a change to any code that reads a session makes the cache stale", () => {
+  const folders = loadedWith(ours, "lib/history/session_reader.ts")
+    .filter((name) => name.startsWith("lib/")).map(layerOf);
+  // The last two only find files and their grants.
+  assertEquals(
+    new Set(folders),
+    new Set([...SOURCE_FOLDERS, "sandbox", "system"]),
+  );
 });
 
 Deno.test("a report is added up and printed without the price library or the engine", () => {

@@ -1,6 +1,5 @@
 import { Failure } from "../base/exit.ts";
 import type { HistoryArgs } from "../cli/args.ts";
-import { openCache } from "../history/cache/cache.ts";
 import { type CacheFolder, cacheFolder } from "../history/cache/folder.ts";
 import { subagentsOf, transcriptsFolder } from "../history/transcript_files.ts";
 import { isGranted, need } from "../sandbox/grants.ts";
@@ -56,9 +55,10 @@ async function refuseMissing(
   folder?: CacheFolder,
 ): Promise<void> {
   if (!missing.length) return;
-  const cache = await openCache(folder);
-  cache.keepOnly(missing, []);
-  cache.close();
+  const { openDatabase } = await import("../history/cache/database.ts");
+  const database = folder && openDatabase(folder);
+  database?.keepOnly(missing, []);
+  database?.close();
   throw new Failure(
     `no transcript in ${
       missing[0]

@@ -15,6 +15,19 @@ export interface CacheFolder {
   build: string;
 }
 
+/** The folders of `lib` with the code that makes what the cache holds. */
+export const SOURCE_FOLDERS = [
+  "base",
+  "claude_code",
+  "findings",
+  "format",
+  "history",
+  "ledger",
+  "pricing",
+  "prompt",
+  "sizing",
+];
+
 /** Makes the folder. Undefined where that fails or is not granted: the cache is never needed. */
 export function cacheFolder(): CacheFolder | undefined {
   const variable = (name: string) =>
@@ -40,11 +53,12 @@ export function cacheFolder(): CacheFolder | undefined {
 /** A checkout changes with no new version, so our own files are stamped as transcripts are. */
 function buildStamp(): string {
   const root = new URL("../../..", import.meta.url);
+  const pathOf = (name: string) => fromFileUrl(new URL(name, root));
   const own = Deno.build.standalone
     ? [Deno.execPath()]
     : root.protocol === "file:"
-    ? ["deno.json", "limits.ts"].map((name) => fromFileUrl(new URL(name, root)))
-      .concat(filesIn(fromFileUrl(new URL("lib", root))))
+    ? ["deno.json", "limits.ts"].map(pathOf)
+      .concat(SOURCE_FOLDERS.flatMap((name) => filesIn(pathOf(`lib/${name}`))))
     : [];
   const stamps = own.sort().map((path) => stampOf(Deno.statSync(path)));
   return [manifest.version, Deno.version.v8, root, ...stamps].join();
