@@ -22,29 +22,22 @@ function newHome() {
   return { HOME, dir };
 }
 
-/** A HOME with sessions of two turns, as a script that calls `claude -p` leaves them. */
+/**
+ * A HOME with sessions of two turns, as a script that calls `claude -p` leaves them.
+ * Each has a prompt, branch and file of its own, so that few rows are alike.
+ */
 export function scriptedHome() {
   const { HOME, dir } = newHome();
-  const template = transcript({
-    id: "ID",
-    start: 0,
-    setup: manyTools(0.3),
-    count,
-  })
-    .open("Review change ID.").use("Bash", { command: "git show" }, prose(900))
-    .answer().text();
+  const [setup, code] = [manyTools(0.3), prose(3000)];
   for (let at = 0; at < SCRIPTED_SESSIONS; at++) {
-    const minute = new Date(Date.now() - (at + 1) * 60_000).toISOString().slice(
-      0,
-      16,
-    );
-    // Hashes name a request's messages, so only the ids outside them may differ.
-    const text = template.replace(
-      /(?<="|(?:msg|line|request)_)ID/g,
-      crypto.randomUUID(),
-    )
-      .replaceAll("1970-01-01T00:00", minute);
-    Deno.writeTextFileSync(join(dir, `session-${at}.jsonl`), text);
+    const id = crypto.randomUUID();
+    const start = Date.now() - (at + 1) * 60_000;
+    const fields = { gitBranch: `review/change-${at}` };
+    const file_path = `/home/dev/orchard/src/part_${at}.ts`;
+    const session = transcript({ id, start, fields, setup, count })
+      .open(`Review change ${id}.`)
+      .use("Read", { file_path }, code.slice(at % 2000)).answer();
+    Deno.writeTextFileSync(join(dir, `${id}.jsonl`), session.text());
   }
   return HOME;
 }

@@ -1,5 +1,6 @@
 // For each kind of finding, a run where it must appear with its figure, and one where it must not.
 import { assertAlmostEquals, assertEquals, assertMatch } from "@std/assert";
+import { usageReportOf } from "../../lib/query/usage_report.ts";
 import { billed, conversation, readTurns } from "../support/ledger.js";
 import { named } from "../support/proxy.js";
 import {
@@ -312,4 +313,17 @@ Deno.test("a tool that says the same few words each time is no repeat", () => {
   const talk = conversation();
   for (let at = 0; at < 9; at++) talk.use("TodoWrite", { at }, prose(160));
   assertEquals(found(talk, "repeat"), []);
+});
+
+Deno.test("many dry runs together call nothing unused, as no model saw their tools", () => {
+  const tools = [tool("mcp__tracker__search", 9000)];
+  const { summary } = readTurns(billed(conversation({ tools }).bodies));
+  const kindsIn = (dryRun) =>
+    usageReportOf(
+      Array.from(
+        { length: 30 },
+        (_, at) => ({ ...summary, id: `${at}`, dryRun }),
+      ),
+    ).findings.map(({ kind }) => kind);
+  assertEquals([kindsIn(false)[0], kindsIn(true)], ["unused", []]);
 });
