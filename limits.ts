@@ -250,7 +250,7 @@ export const SESSION_GARBAGE_BYTES = 96 * KIB;
 export const SUMMARY_GARBAGE_BYTES = 16 * KIB;
 /** The second thread gets a copy of so many tasks at a time. All at once could take tens of megabytes. */
 export const SHARED_TASKS = 1_000;
-/** Summaries share up to this many owners. Then they start afresh, so that rare ones are not kept. */
+/** Summaries share up to this many owners, and as many texts. Then they start afresh, so that rare ones are not kept. */
 export const SHARED_VALUES = 5_000;
 /** Adding up more turns than this leaves a hundred megabytes of garbage, which is collected on the way. */
 export const HUGE_SESSION_TURNS = 20_000;

@@ -11,13 +11,18 @@ interface Work {
 }
 
 /** The job of the second thread. */
-export function run({ port }: { port: MessagePort }, link: Link): void {
+export async function run(
+  { port }: { port: MessagePort },
+  link: Link,
+): Promise<void> {
   port.onmessage = async ({ data: { tasks, taken } }: MessageEvent<Work>) => {
     for (let at = tasks.length - 1; at >= 0 && take(taken, at); at--) {
       port.postMessage([at, await readSummary(tasks[at])]);
     }
   };
   link.say({ type: "ready" });
+  // Some session has nearly always grown, and the first thread is still finding out which.
+  await import("./session_reader.ts");
 }
 
 /** Calls `onResult` for each task, in no order. This thread does `first` before it joins in. */
