@@ -6,13 +6,14 @@ interface Items {
   times: (number | undefined)[];
   models: (string | null)[];
   accounts: (number | undefined)[];
-  outputs: number[];
-  stopped: boolean[];
-  audited: boolean[];
+  /** Each item's `ReplyState`, as JSON. Only an item that another session shares needs it. */
+  states: string;
   /** The keys of all items, and for each the place of its item. */
   keys: Float64Array;
   itemOfKey: Uint32Array;
 }
+
+type ReplyState = [output: number, stopped: boolean, audited: boolean];
 
 export interface SessionRecord extends Items {
   totals: RunningTotal[];
@@ -57,9 +58,9 @@ export function recordedItems(all: KeyedItem[]): Items {
     times: all.map(({ time }) => time),
     models: all.map(({ model }) => model),
     accounts: all.map(({ account }) => account),
-    outputs: all.map(({ output }) => output),
-    stopped: all.map(({ stopped }) => stopped),
-    audited: all.map(({ audited }) => audited),
+    states: JSON.stringify(
+      all.map((item): ReplyState => [item.output, item.stopped, item.audited]),
+    ),
     keys: Float64Array.from(all.flatMap(({ keys }) => keys)),
     itemOfKey: Uint32Array.from(
       all.flatMap(({ keys }, at) => keys.map(() => at)),
@@ -69,18 +70,17 @@ export function recordedItems(all: KeyedItem[]): Items {
 
 /** Finds the items that have any of the wanted keys, by their place. Each lists only those keys. */
 export function itemsWith(
-  { times, models, outputs, stopped, audited, keys, itemOfKey }: Items,
+  { times, models, states, keys, itemOfKey }: Items,
   wanted: Set<number>,
 ): Map<number, KeyedItem> {
   const found = new Map<number, KeyedItem>();
-  const itemIn = (place: number): KeyedItem => ({
-    keys: [],
-    time: times[place],
-    model: models[place],
-    output: outputs[place],
-    stopped: stopped[place],
-    audited: audited[place],
-  });
+  let parsed: ReplyState[] | undefined;
+  function itemIn(place: number): KeyedItem {
+    parsed ??= JSON.parse(states) as ReplyState[];
+    const [output, stopped, audited] = parsed[place];
+    const [time, model] = [times[place], models[place]];
+    return { keys: [], time, model, output, stopped, audited };
+  }
   for (let at = 0; wanted.size && at < keys.length; at++) {
     if (wanted.has(keys[at])) {
       found.getOrInsertComputed(itemOfKey[at], itemIn).keys.push(keys[at]);
