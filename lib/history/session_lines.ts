@@ -10,6 +10,8 @@ export interface SessionLines {
   read(files: Transcript[]): void;
   /** Whether these files still hold all that was read: none is gone or rewritten. */
   canGoOn(files: Transcript[]): boolean;
+  /** Says where a thread comes if the session is read at once. While it is followed, the lines of its threads come mixed. */
+  placeOf(thread: ThreadState): number;
   /** How many lines could not be used. */
   damage(): number;
   /** Lists the files that could not be opened. */
@@ -24,16 +26,22 @@ export function followSession(
   /** The lines of subagents that their parents repeat. They wait, as a subagent's own file says more. */
   let repeated: [Json, ThreadState][] = [];
   let lastRead: Transcript[] = [];
+  let places = new Map<string | undefined, number>();
   let damaged = 0;
 
   function threadNamed(
     name: string,
     subagent?: () => Subagent,
-    isAudit = false,
+    file?: Transcript,
   ): ThreadState {
     return threads.getOrInsertComputed(
       name,
-      () => ({ name, isAudit, subagent: subagent?.() }),
+      () => ({
+        name,
+        file: file?.path,
+        isAudit: file?.kind === "audit",
+        subagent: subagent?.(),
+      }),
     );
   }
 
@@ -53,13 +61,14 @@ export function followSession(
         threadNamed(
           `${path} ${id}`,
           () => ({ id, type: "", task: "", call: "" }),
+          file,
         ),
       );
     } else {
       const subagent = kind === "subagent"
         ? () => subagentOf(file, () => damaged++)
         : undefined;
-      take(line, threadNamed(path, subagent, kind === "audit"));
+      take(line, threadNamed(path, subagent, file));
     }
   }
 
@@ -73,10 +82,15 @@ export function followSession(
   return {
     read(files) {
       lastRead = files;
-      files.filter(({ kind }) => kind !== "audit").forEach(readFile);
+      const own = files.filter(({ kind }) => kind !== "audit");
+      const audits = files.filter(({ kind }) => kind === "audit");
+      // The repeated lines have no file.
+      const order = [...own, undefined, ...audits];
+      places = new Map(order.map((file, at) => [file?.path, at]));
+      own.forEach(readFile);
       for (const [line, thread] of repeated) take(line, thread);
       repeated = [];
-      files.filter(({ kind }) => kind === "audit").forEach(readFile);
+      audits.forEach(readFile);
     },
     canGoOn(files) {
       const current = new Map(files.map((file) => [file.path, file]));
@@ -87,6 +101,7 @@ export function followSession(
         return (hasGrown || isSame) && logs.get(path)!.canGoOn();
       });
     },
+    placeOf: ({ file }) => places.get(file)!,
     damage: () =>
       damaged + [...logs.values()].filter((log) => log.isCutOff()).length,
     unreadable: () =>

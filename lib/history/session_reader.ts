@@ -175,9 +175,14 @@ export function openSession(
         reply: { ...replyIn(selection, held), labels: labels[at] },
       })
     );
+    // So that a session that was followed has the sizes of one that is read at once.
+    const byThread = replies.all.toSorted((a, b) =>
+      lines.placeOf(a.thread) - lines.placeOf(b.thread)
+    );
     const { summary, detail } = ledger.read(
       { kind: "session", id, project, repository, headless },
       uses.usedIn(selection),
+      byThread.map(({ request }) => request),
     );
     const beyondReplies = costBeyondReplies(
       marks,

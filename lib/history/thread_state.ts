@@ -1,6 +1,8 @@
 /** One thread of a session: its main conversation, a subagent, or an audit log. */
 export interface ThreadState {
   name: string;
+  /** The path of the file that holds it. Unset for a subagent's lines that its parent repeats. */
+  file?: string;
   /** Cowork's log, which copies the replies of all threads. */
   isAudit: boolean;
   /** Unset for the main conversation. */

@@ -29,7 +29,7 @@ import { difference, type IndexedRequest, partsIn } from "./indexed_request.ts";
 import { recoverOutput } from "./unreported_output.ts";
 
 export interface LedgerContents {
-  /** In the order that they were added. */
+  /** Each comes after the turn that it continues. */
   pricedTurns: PricedTurn[];
   tree: PromptTree;
   /** The most that the API can have added for tools, as the counts show. */

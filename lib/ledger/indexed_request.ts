@@ -7,7 +7,7 @@ import { connectorParts } from "../prompt/parts.ts";
 import { itemsOf } from "../prompt/prompt.ts";
 import { preambleOf } from "../sizing/estimate/models.ts";
 import { type Area, AREAS, pathsOf, type PromptTree } from "./request_paths.ts";
-import type { UniquePart } from "./unique_parts.ts";
+import { firstSentIn, type UniquePart } from "./unique_parts.ts";
 import { type Node, tails } from "./prompt_tree.ts";
 import type { Origin } from "./turn.ts";
 
@@ -111,6 +111,19 @@ function collectParts(nodes: Node[], parts: UniquePart[]): void {
 /** The parts of a prompt, once for each copy. */
 export function partsIn(indexed: IndexedRequest): UniquePart[] {
   return difference(undefined, indexed).added;
+}
+
+/** Gives each part to the first of these requests that has it, as if they had come in this order. */
+export function reorder(requests: IndexedRequest[]): void {
+  const firsts = new Map<UniquePart, IndexedRequest>();
+  for (const indexed of requests) {
+    const { added } = difference(indexed.parent, indexed);
+    for (const unique of added) firsts.getOrInsert(unique, indexed);
+  }
+  for (const [unique, first] of firsts) {
+    if (unique.request === first.request) continue;
+    Object.assign(unique, firstSentIn(first, unique.part));
+  }
 }
 
 function asksForSummary(messages: Json[]): boolean {

@@ -12,7 +12,7 @@ import { blockOf } from "./unique_parts.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { analysisOf } from "./analysis.ts";
 import { createPromptTree } from "./request_paths.ts";
-import { indexRequest } from "./indexed_request.ts";
+import { indexRequest, reorder } from "./indexed_request.ts";
 import type { Turn } from "./turn.ts";
 import { countUses, type Used } from "./uses.ts";
 
@@ -21,8 +21,9 @@ export interface Ledger {
   /**
    * Sizes, costs and conversations as they stand. Later turns can change them.
    * A transcript says what was used. In a run, the bodies are searched for that.
+   * A part takes its size from the first turn that has it, by the `order` of all requests.
    */
-  read(heading: Heading, used?: Used): SessionAnalysis;
+  read(heading: Heading, used?: Used, order?: number[]): SessionAnalysis;
   /** What the last `read` found a turn's reply not to have reported, also for a foreign turn. */
   unreportedOutput(request: number): number;
 }
@@ -99,11 +100,14 @@ export function createLedger(
   let pricedTurns = new Map<number, PricedTurn>();
   return {
     add,
-    read(heading, used = { blocks, uncalled: [] }) {
+    read(heading, used = { blocks, uncalled: [] }, order) {
+      const inOrder = order?.map((request) => requests.get(request)!) ??
+        [...requests.values()];
+      if (order?.some((request, at) => request < order[at - 1])) {
+        reorder(inOrder.flatMap(({ indexed }) => indexed ?? []));
+      }
       pricedTurns = new Map(
-        requests.values().map((
-          known,
-        ) => [known.request, priceTurn(known, prices)]),
+        inOrder.map((known) => [known.request, priceTurn(known, prices)]),
       );
       return analysisOf(heading, {
         pricedTurns: [...pricedTurns.values()],

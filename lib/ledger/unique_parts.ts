@@ -76,7 +76,7 @@ export function createUniqueParts(
   const byLength = new Map<number, UniquePart>();
   const catalog = new Map<number, UniqueMessage>();
 
-  function unique(part: Part, { request, model }: FirstRequest): UniquePart {
+  function unique(part: Part, firstRequest: FirstRequest): UniquePart {
     part.owner = rename(part.owner);
     if (part.owner.kind === "memory") part.group = ownerName(part.owner);
     const inSystem = part.path.startsWith("/system");
@@ -94,12 +94,8 @@ export function createUniqueParts(
       const made: UniquePart = {
         id: uniqueParts.length,
         part,
-        request,
-        model,
-        estimate: estimatePart(part, model) + omittedTokens(part),
+        ...firstSentIn(firstRequest, part),
         estimates: undefined,
-        framing: framingOf(part, model),
-        counts: part.trait === "deferred" ? new Map([[model, 0]]) : undefined,
         wording: undefined,
         chars,
       };
@@ -134,6 +130,20 @@ export function createUniqueParts(
   }
 
   return { uniqueParts, uniqueMessage, unique };
+}
+
+/** Returns the fields of a unique part that depend on which request carried it first. */
+export function firstSentIn(
+  { request, model }: FirstRequest,
+  part: Part,
+): Pick<UniquePart, "request" | "model" | "estimate" | "framing" | "counts"> {
+  return {
+    request,
+    model,
+    estimate: estimatePart(part, model) + omittedTokens(part),
+    framing: framingOf(part, model),
+    counts: part.trait === "deferred" ? new Map([[model, 0]]) : undefined,
+  };
 }
 
 /**
