@@ -43,12 +43,12 @@ export function answeredReportOf(
   { summaries, context, warnings }: Loaded,
 ): AnsweredReport {
   const report = usageReportOf(summaries);
-  return {
-    ...report,
+  // A copy of the report would have to work out its findings.
+  return Object.assign(report, {
     ...context,
     comparison: context?.earlier &&
       comparisonOf(context.earlier, { ...context.period, summaries }),
     now: context?.session && nowOf(context.session),
     warnings: [...report.warnings, ...warnings],
-  };
+  });
 }

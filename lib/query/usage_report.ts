@@ -20,7 +20,8 @@ export interface UsageReport {
   dryRun: boolean;
   /** Largest first, as are the findings. */
   owners: OwnerTotal[];
-  findings: Finding[];
+  /** They are worked out on first use, since a table by some key shows none. */
+  readonly findings: Finding[];
   /** Calls and loads by the owner's name, and by `plugin:<name>`. */
   uses: Map<string, number>;
   /** The dollars that the client's own totals hold beyond the replies. Null if it kept none. */
@@ -36,6 +37,7 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
   const total = totalOf(ownerRowsOf(counted));
   const { owners, uses } = ownerTotals(total.rows, summaries);
   const offered = owners.filter(({ owner }) => USABLE.includes(owner.kind));
+  let findings: Finding[] | undefined;
   return {
     summaries,
     turns,
@@ -43,7 +45,9 @@ export function usageReportOf(summaries: SessionSummary[]): UsageReport {
     measure: measureOf(total),
     dryRun: summaries.length > 0 && !real.length,
     owners: rankBy("tokens", owners),
-    findings: real.length ? findingsOf(real, offered) : [],
+    get findings() {
+      return findings ??= real.length ? findingsOf(real, offered) : [];
+    },
     uses,
     beyondReplies: rounded(
       sumOrNull(summaries.map((summary) => summary.beyondReplies)),
