@@ -91,32 +91,31 @@ export async function history() {
   }
   const [small, large] = [SESSIONS / 10, SESSIONS].map(benchHome);
   const script = join(scratch({ "parse.mjs": PARSE_ONLY }), "parse.mjs");
-  const parsing = await timed([
-    DENO,
-    "run",
-    "-R",
-    script,
-    join(large, ".claude/projects"),
-  ], large);
   const uncached = [...CLI, "history", "--no-cache"];
-  const [tenth, ours] = [
-    await timed(uncached, small),
-    await timed(uncached, large),
-  ];
-  if (!ours.stdout.includes(`${SESSIONS} sessions`)) {
-    throw new Error(ours.stdout);
-  }
-  show("transcripts", SESSIONS * benchSession(0).length / 1e6, "MB");
-  show("parsing each line", parsing.s, "s");
-  show("history", ours.s, "s");
-  judge("history / parsing each line", ours.s / parsing.s, 5);
-  judge("history: peak memory", ours.mb, 400, "MB");
-  judge("ten times the sessions / once", ours.s / tenth.s, 10);
-  judge(
-    "history / codeburn optimize",
-    ours.s / (await timed(["codeburn", "optimize"], large)).s,
-    1,
+  const parse = [DENO, "run", "-R", script, join(large, ".claude/projects")];
+  let peak = 0;
+  const [parsing, tenth, ours, codeburn] = await inTurn(
+    3,
+    async () => (await timed(parse, large)).s,
+    async () => (await timed(uncached, small)).s,
+    async () => {
+      const { s, mb, stdout } = await timed(uncached, large);
+      if (!stdout.includes(`${SESSIONS} sessions`)) throw new Error(stdout);
+      peak = Math.max(peak, mb);
+      return s;
+    },
+    async () => {
+      rmSync(join(large, ".cache/codeburn"), { recursive: true, force: true });
+      return (await timed(["codeburn", "optimize"], large)).s;
+    },
   );
+  show("transcripts", SESSIONS * benchSession(0).length / 1e6, "MB");
+  show("parsing each line", parsing, "s");
+  show("history", ours, "s");
+  judge("history / parsing each line", ours / parsing, 5);
+  judge("history: peak memory", peak, 400, "MB");
+  judge("ten times the sessions / once", ours / tenth, 10);
+  judge("history / codeburn optimize", ours / codeburn, 1);
 }
 
 /** The median of each measure. They take turns, as a machine's speed drifts. */
