@@ -1,7 +1,7 @@
 /** A summary is mostly its turns. Their figures load several times faster as one array than as objects. */
 import type { TurnRow } from "../ledger/cost_row.ts";
 
-export type PackedTurns = ReturnType<typeof packTurns>;
+type PackedTurns = ReturnType<typeof packTurns>;
 
 /** A figure that is not set is packed as NaN, and a boolean as 0 or 1. */
 const FIGURES = [

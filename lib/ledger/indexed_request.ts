@@ -114,7 +114,7 @@ export function partsIn(indexed: IndexedRequest): UniquePart[] {
 }
 
 /** Gives each part to the first of these requests that has it, as if they had come in this order. */
-export function reorder(requests: IndexedRequest[]): void {
+export function reassignParts(requests: IndexedRequest[]): void {
   const firsts = new Map<UniquePart, IndexedRequest>();
   for (const indexed of requests) {
     const { added } = difference(indexed.parent, indexed);

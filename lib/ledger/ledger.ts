@@ -12,7 +12,7 @@ import { blockOf } from "./unique_parts.ts";
 import type { Prices } from "../pricing/prices.ts";
 import { analysisOf } from "./analysis.ts";
 import { createPromptTree } from "./request_paths.ts";
-import { indexRequest, reorder } from "./indexed_request.ts";
+import { indexRequest, reassignParts } from "./indexed_request.ts";
 import type { Turn } from "./turn.ts";
 import { countUses, type Used } from "./uses.ts";
 
@@ -104,7 +104,7 @@ export function createLedger(
       const inOrder = order?.map((request) => requests.get(request)!) ??
         [...requests.values()];
       if (order?.some((request, at) => request < order[at - 1])) {
-        reorder(inOrder.flatMap(({ indexed }) => indexed ?? []));
+        reassignParts(inOrder.flatMap(({ indexed }) => indexed ?? []));
       }
       pricedTurns = new Map(
         inOrder.map((known) => [known.request, priceTurn(known, prices)]),
